@@ -1,0 +1,31 @@
+const belowSuites = ["core", "stats", "formats", "environments", "models", "agents", "graders", "gate", "store"];
+
+/** What each folder of `src` may import, besides itself. `cli` and `index.ts` are wiring and may import anything. */
+const allowed = {
+  core: [],
+  stats: [],
+  privacy: ["core"],
+  formats: ["core", "privacy"],
+  environments: ["core", "privacy"],
+  models: ["core", "privacy"],
+  agents: ["core", "privacy", "formats", "models"],
+  graders: ["core", "privacy", "environments"],
+  gate: ["core", "privacy", "stats"],
+  store: ["core", "privacy"],
+  suites: [...belowSuites, "privacy"],
+  runner: [...belowSuites, "privacy", "suites"],
+  reports: ["core", "privacy", "stats"],
+};
+
+module.exports = {
+  forbidden: [
+    { name: "no-cycles", severity: "error", from: {}, to: { circular: true } },
+    ...Object.entries(allowed).map(([folder, imports]) => ({
+      name: `imports-of-${folder}`,
+      severity: "error",
+      from: { path: `^src/${folder}/` },
+      to: { path: "^src/", pathNot: `^src/(${[folder, ...imports].join("|")})/` },
+    })),
+  ],
+  options: { doNotFollow: { path: "node_modules" }, tsPreCompilationDeps: true },
+};

@@ -1,0 +1,82 @@
+import type { PathProblem } from "./errors.js";
+import type { Json } from "./json.js";
+import type { Task } from "./task.js";
+import type { ToolCall, Transcript, Untyped, UntypedTools } from "./transcript.js";
+
+/** `unknown`: the grader could not tell. `error`: the grader broke. Neither is a pass or a fail. */
+export type GradeStatus = "pass" | "fail" | "unknown" | "error";
+
+/** One field in which two states differ. A missing side means that the field is absent there. */
+export interface Difference {
+  path: string;
+  /** The start state, or in a grade the expected value. */
+  before?: Json;
+  /** The end state, or in a grade the actual value. */
+  after?: Json;
+}
+
+export interface Grade {
+  grader: string;
+  status: GradeStatus;
+  /** From 0 to 1; null unless the status is pass or fail. */
+  score: number | null;
+  reason?: string;
+  /** A broken invariant blocks, whatever the average. */
+  invariant?: true;
+  /** The position, among the trial's calls and from 0, of the call that the reason is about. */
+  call?: number;
+  differences?: Difference[];
+}
+
+export interface GraderInput<State = Untyped, Tools = UntypedTools> {
+  task: Task;
+  /** The agent's last message; empty if it sent none. */
+  reply: string;
+  calls: ToolCall<Tools>[];
+  transcript: Transcript;
+  before: State;
+  after: State;
+}
+
+/** Needs one of `status`, `pass` and `score`. A score alone passes only at 1. */
+export interface GradeDetails extends Pick<Grade, "reason" | "call" | "differences"> {
+  status?: GradeStatus;
+  pass?: boolean;
+  score?: number | null;
+}
+
+export type GraderResult = boolean | number | GradeDetails;
+
+export interface Grader<State = Untyped, Tools = UntypedTools> {
+  (input: GraderInput<State, Tools>): GraderResult | Promise<GraderResult>;
+  /** A built-in grader's name and options, which stand for it in fingerprints. They may hold functions. */
+  settings?: unknown;
+  /** A built-in grader's check of its own options against the suite's tools, run before any trial. */
+  validate?: (tools: ToolDescriptions) => PathProblem[];
+}
+
+/** The JSON Schema of each tool's arguments, by tool name; undefined where the schema cannot give one. */
+export type ToolDescriptions = ReadonlyMap<string, Json | undefined>;
+
+/** How a trial's grades become its result. Without `threshold`, all must pass. Invariants and limits always must. */
+export interface Scoring {
+  /** The weighted mean score that a trial needs. */
+  threshold: number;
+  /** By grader name. Graders left out must pass on their own. Without `weights`, all weigh the same. */
+  weights?: Record<string, number>;
+  /** Weighted graders that must also pass on their own. */
+  required?: string[];
+}
+
+/** How close the agent's calls came to `expect.calls`, each from 0 to 1. */
+export interface TrajectoryScores {
+  /** Expected tools that were called, over expected or made calls, whichever the mode holds against the agent. */
+  toolSelection: number;
+  /** Among calls of the right tool, the share with the right arguments; null if there were none to compare. */
+  argumentAccuracy: number | null;
+  toolCorrectness: number;
+  callAccuracy: number;
+  precision: number;
+  recall: number;
+  f1: number;
+}

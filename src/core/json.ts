@@ -1,0 +1,32 @@
+export type Json = null | boolean | number | string | Json[] | JsonObject;
+export interface JsonObject {
+  [key: string]: Json;
+}
+
+/** Keys and list positions that lead into a value. */
+export type Path = readonly (string | number)[];
+
+export function isObject(value: unknown): value is JsonObject {
+  return typeof value === "object" && value !== null && !Array.isArray(value);
+}
+
+/** An independent copy holding only what JSON can say. Throws on a cycle or a BigInt. */
+export function copyAsJson(value: unknown): Json {
+  return JSON.parse(JSON.stringify(value) ?? "null");
+}
+
+/** Looks at own keys only, so that a tool or task named `constructor` is like any other. */
+export function own<T>(record: Readonly<Record<string, T>> | undefined, key: string): T | undefined {
+  return record !== undefined && Object.hasOwn(record, key) ? record[key] : undefined;
+}
+
+/** `["refunds", 0, "amount"]` becomes `refunds[0].amount`. */
+export function formatPath(path: Path): string {
+  return path.map((key, at) => (typeof key === "number" ? `[${key}]` : at === 0 ? key : `.${key}`)).join("");
+}
+
+/** A value on one line, for messages. */
+export function preview(value: unknown, maxLength = 120): string {
+  const text = JSON.stringify(value) ?? "nothing";
+  return text.length > maxLength ? `${text.slice(0, maxLength - 1)}…` : text;
+}

@@ -1,0 +1,104 @@
+import type { RunKind } from "./run.js";
+import type { Usage } from "./usage.js";
+
+export type Verdict = "pass" | "block" | "inconclusive";
+
+/** Lower and upper bound at 95%. */
+export type Interval = [low: number, high: number];
+
+/** Something that the reader should know, about the run or about one task or trial. */
+export interface Note {
+  /** A stable name in kebab case, such as `must-pass`. */
+  rule: string;
+  message: string;
+  task?: string;
+  index?: number;
+}
+
+/** A reason why the verdict is not a pass. */
+export interface Finding extends Note {
+  verdict: Exclude<Verdict, "pass">;
+}
+
+export interface Counts {
+  trials: number;
+  passed: number;
+  failed: number;
+  errored: number;
+}
+
+export interface Reliability extends Counts {
+  tasks: number;
+  /** Task success: the mean over tasks of the share of scored trials that passed. Null if none was scored. */
+  passRate: number | null;
+  passRateInterval: Interval | null;
+  /** From k = 1, as far as every scored task has k scored trials. */
+  passHatK: number[];
+  passAtK: number[];
+  passHatKIntervals: Interval[];
+  passAtKIntervals: Interval[];
+}
+
+export interface Figures extends Reliability {
+  toolCalls: number;
+  /** Means over scored trials with `expect.calls`; null without any. */
+  toolSelection: number | null;
+  argumentAccuracy: number | null;
+  /** Totals. Null if any trial's figure is unknown. */
+  usage: Usage | { inputTokens: null; outputTokens: null };
+  costUsd: number | null;
+  /** The sum over the trials whose cost is known. */
+  knownCostUsd: number;
+  trialsWithoutCost: number;
+  latencyMs: { mean: number; p50: number; p95: number } | null;
+  /** Tasks that both passed and failed. */
+  flaky: string[];
+  byTag: Record<string, Reliability>;
+  byGrader: Record<string, Counts & { meanScore: number | null }>;
+  byTask: Record<string, Counts>;
+}
+
+export interface TaskChange {
+  task: string;
+  baseline: { passed: number; trials: number };
+  candidate: { passed: number; trials: number };
+}
+
+/** The run beside its baseline, over the regression tasks that both have unchanged. */
+export interface Comparison {
+  pairedTasks: number;
+  baselinePassRate: number;
+  passRate: number;
+  /** Candidate minus baseline, so a regression is negative. */
+  change: number;
+  changeInterval: Interval;
+  /** The smallest fall that would have been blocked as often as the policy's `power`; null if none would. */
+  detectableDrop: number | null;
+  broke: TaskChange[];
+  improved: TaskChange[];
+  /** Left out of the pairing. */
+  newTasks: string[];
+  changedTasks: string[];
+  removedTasks: string[];
+}
+
+export interface Decision {
+  verdict: Verdict;
+  /** Empty exactly when the verdict is a pass. Those that block come first. */
+  findings: Finding[];
+  notes: Note[];
+  /** Null when there was no baseline, or no task to pair. */
+  comparison: Comparison | null;
+}
+
+/** One entry of `runs` in the JSON output, and what `run()` and `gate()` resolve to. */
+export interface RunResult extends Figures, Decision {
+  id: string;
+  suite: string;
+  kind: RunKind;
+}
+
+export function worstVerdict(verdicts: Verdict[]): Verdict {
+  if (verdicts.includes("block")) return "block";
+  return verdicts.includes("inconclusive") ? "inconclusive" : "pass";
+}

@@ -1,0 +1,25 @@
+import type { Baseline } from "./baseline.js";
+import type { SuiteInfo } from "./suite-info.js";
+
+/** The command that made the run. */
+export type RunKind = "run" | "baseline" | "gate" | "import" | "grade";
+
+/** A run's header. With its trials, it is all that a verdict is computed from. */
+export interface Run extends SuiteInfo {
+  id: string;
+  kind: RunKind;
+  /** ISO 8601. */
+  createdAt: string;
+  /** Every trial's seed derives from it; null for a recording from elsewhere. */
+  seed: number | null;
+  /** Trials planned for each task; null for a recording, which holds whatever was recorded. */
+  trialsPerTask: number | null;
+  /** `--task` or `--tag` chose only some of the suite's tasks; these were left out. */
+  skippedTasks?: string[];
+  /** What a gate run is compared with. */
+  baseline?: Baseline;
+  /** The user accepted changes that weaken the gate or alter what is measured. */
+  approved?: true;
+  /** The file or run that the trials were taken from. */
+  source?: string;
+}

@@ -1,0 +1,30 @@
+import type { Policy } from "./policy.js";
+import type { TaskKind } from "./task.js";
+
+export interface TaskInfo {
+  id: string;
+  /** Covers what the task asks and how it is graded, but not its tags, kind, `mustPass` or `reason`. */
+  fingerprint: string;
+  kind: TaskKind;
+  mustPass: boolean;
+  tags: string[];
+}
+
+/** Short hashes, by which only like is compared with like. */
+export interface Fingerprints {
+  /** The environment's start state, and how states are compared. */
+  fixture: string;
+  /** The suite's own graders, its limits and its scoring, by name. */
+  graders: Record<string, string>;
+  invariants: Record<string, string>;
+}
+
+/** What must be known of a suite to schedule and judge its trials, without any of the user's code. */
+export interface SuiteInfo {
+  suite: string;
+  /** The eval file, relative to the folder that the command ran in. */
+  file?: string;
+  tasks: TaskInfo[];
+  fingerprints: Fingerprints;
+  policy: Policy;
+}

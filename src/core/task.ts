@@ -1,0 +1,89 @@
+import type { Grader } from "./grade.js";
+import type { Json, JsonObject } from "./json.js";
+import type { Message, Untyped, UntypedTools } from "./transcript.js";
+
+export type TaskKind = "regression" | "capability";
+
+export const MATCH_MODES = ["strict", "in-order", "unordered", "subset", "superset"] as const;
+/** How the agent's calls must relate to the expected ones. */
+export type MatchMode = (typeof MATCH_MODES)[number];
+
+export const ARGS_MODES = ["exact", "ignore", "subset", "superset"] as const;
+/** How a call's arguments must relate to the expected ones. */
+export type ArgsMode = (typeof ARGS_MODES)[number];
+
+/** A mode, the only paths to compare, or a function that always gets the agent's arguments first. */
+export type ArgsRule<Args = Untyped> = ArgsMode | string[] | ((actual: Args, expected: Args) => boolean);
+
+/** An expected value: any part may be left out or be a choice between alternatives. */
+export type Pattern<T> = { $oneOf: Pattern<T>[] } | (T extends object ? { [Key in keyof T]?: Pattern<T[Key]> } : T);
+
+type DeepPartial<T> = T extends object ? { [Key in keyof T]?: DeepPartial<T[Key]> } : T;
+
+/** A reference call, played on a fresh environment to get the expected end state. */
+export type Action<Tools = UntypedTools> = {
+  [Name in keyof Tools & string]: { name: Name; args?: Tools[Name]; refused?: boolean };
+}[keyof Tools & string];
+
+export type ExpectedCall<Tools = UntypedTools> = {
+  [Name in keyof Tools & string]: {
+    name: Name;
+    /** Without it, any arguments match. */
+    args?: Pattern<Tools[Name]>;
+    /** Without it, results are not compared. */
+    result?: Json;
+    /** Expects an attempt that the tool refused. */
+    refused?: boolean;
+  };
+}[keyof Tools & string];
+
+export interface Expectation<State = Untyped, Tools = UntypedTools> {
+  /** The end state equals the one that these calls produce, by whatever path. */
+  actions?: Action<Tools>[];
+  /** The end state holds these values. */
+  state?: Pattern<State>;
+  /** The end state equals the start. */
+  unchanged?: true;
+  /** `[]` means no call at all. An inner list holds calls whose order among themselves is free. */
+  calls?: (ExpectedCall<Tools> | ExpectedCall<Tools>[])[];
+  /** Default: `superset`. */
+  match?: MatchMode;
+  /** One mode for all tools, or a rule for each; the key `*` covers the others. Default: `exact`. */
+  args?: ArgsMode | ({ [Name in keyof Tools]?: ArgsRule<Tools[Name]> } & { "*"?: ArgsMode });
+  /** Each string occurs in a message to the user, as whole words in any letter case. */
+  says?: string | string[];
+}
+
+/** A tool that one task brings along, with a fixed answer. */
+export interface CannedTool {
+  description?: string;
+  /** JSON Schema of the arguments. */
+  input?: JsonObject;
+  result?: Json;
+  /** Refuses every call with this message. */
+  error?: string;
+}
+
+export interface Task<State = Untyped, Tools = UntypedTools> {
+  id: string;
+  /** The user's message. It may be left out if `messages` ends with one. */
+  input?: string;
+  /** The conversation so far. */
+  messages?: Message[];
+  expect?: Expectation<State, Tools>;
+  graders?: Record<string, Grader<State, Tools>>;
+  tags?: string[];
+  /** One failed trial blocks. */
+  mustPass?: boolean;
+  /** The pass rate of a capability task never blocks. Default: `regression`. */
+  kind?: TaskKind;
+  /** Why the task exists. */
+  reason?: string;
+  /** Sources that a reply should rest on. */
+  context?: string | string[];
+  /** Changes to the start state. */
+  state?: DeepPartial<State>;
+  tools?: Record<string, CannedTool>;
+  /** Anything else, for your graders. */
+  data?: Record<string, Untyped>;
+}

@@ -1,0 +1,64 @@
+import type { Json } from "./json.js";
+
+/** A user's value whose type we were not told; it stays as convenient as in plain JavaScript. */
+// biome-ignore lint/suspicious/noExplicitAny: see above
+export type Untyped = any;
+
+/** Wherever a type takes `Tools`, it is a map from tool name to the type of that tool's arguments. */
+export type UntypedTools = Record<string, Untyped>;
+
+export interface Message {
+  role: "system" | "user" | "assistant";
+  content: string;
+}
+
+export interface MessageEntry extends Message {
+  type: "message";
+  /** Part of the conversation that the task supplied, so not the work of the agent under test. */
+  given?: true;
+}
+
+export interface ReasoningEntry {
+  type: "reasoning";
+  content: string;
+}
+
+/**
+ * Only `ok` is a success; every other call is an attempt.
+ * `refused`: the tool threw a ToolError. `invalid`: the arguments broke its schema. `unknown`: no such tool.
+ * `broken`: the tool threw something else. `pending`: the trial ended first.
+ */
+export type CallStatus = "ok" | "refused" | "invalid" | "unknown" | "broken" | "pending";
+
+export interface CallEntry<Name extends string = string, Args = Untyped> {
+  type: "call";
+  name: Name;
+  /** As the agent sent them. Text that was not valid JSON stays text. */
+  args: Args;
+  status: CallStatus;
+  result?: Json;
+  /** What the agent was told instead of a result. */
+  error?: string;
+  /** Counts from 1. Calls begun with no result delivered in between are parallel, and share a step. */
+  step: number;
+  /** The step during which the result arrived, if that was a later one. */
+  endStep?: number;
+  durationMs?: number;
+}
+
+export type ToolCall<Tools = UntypedTools> = {
+  [Name in keyof Tools & string]: CallEntry<Name, Tools[Name]>;
+}[keyof Tools & string];
+
+/** All that was said, reasoned and called, in the order in which it began. */
+export type Transcript = TranscriptEntry[];
+export type TranscriptEntry = MessageEntry | ReasoningEntry | CallEntry;
+
+export function callsIn(transcript: Transcript): CallEntry[] {
+  return transcript.filter((entry) => entry.type === "call");
+}
+
+/** Whether the agent had the result of `earlier` in hand when it began `later`. */
+export function endedBefore(earlier: CallEntry, later: CallEntry): boolean {
+  return earlier.status !== "pending" && (earlier.endStep ?? earlier.step) < later.step;
+}

@@ -1,0 +1,84 @@
+import type { Difference, Grade, TrajectoryScores } from "./grade.js";
+import type { Transcript } from "./transcript.js";
+import type { Usage } from "./usage.js";
+
+/** An errored trial is counted and shown, but never scored. */
+export type TrialStatus = "passed" | "failed" | "errored";
+
+export interface TrialKey {
+  task: string;
+  /** Counts from 0 within the task. */
+  index: number;
+}
+
+/** Passing one of these fails the trial. */
+export interface Limits {
+  toolCalls?: number;
+  /** Model calls, or for an agent that reports none, rounds of tool calls. */
+  steps?: number;
+  seconds?: number;
+  tokens?: number;
+  costUsd?: number;
+}
+
+/**
+ * Why the agent stopped, if it did not simply finish.
+ * `crash` and `limit` are the agent's doing and fail the trial. `outage` and `broken` (tool or environment) are not.
+ */
+export interface Interruption {
+  kind: "crash" | "limit" | "outage" | "broken";
+  message: string;
+}
+
+export function isAgentsFault({ kind }: Interruption): boolean {
+  return kind === "crash" || kind === "limit";
+}
+
+/** All that figures and verdicts need of a trial. Small, so that a whole run's summaries fit in memory. */
+export interface TrialSummary extends TrialKey {
+  status: TrialStatus;
+  /** The weighted score, in suites that have a threshold. */
+  score?: number;
+  interruption?: Interruption;
+  grades: Grade[];
+  trajectory?: TrajectoryScores;
+  toolCalls: number;
+  /** Here and below, null means unknown. */
+  usage: Usage | null;
+  costUsd: number | null;
+  latencyMs: number | null;
+  model?: string;
+  /** Attempts that ended in an error and were repeated. */
+  retries?: Retry[];
+}
+
+export interface Retry {
+  /** `agent`, or the name of a grader. */
+  part: string;
+  message: string;
+  /** What the abandoned attempt cost. It counts as spend, but not as the trial's cost. */
+  costUsd?: number;
+}
+
+export interface TrialDetail {
+  /** The agent's `trial.seed`; null for a recording from elsewhere. */
+  seed: number | null;
+  reply: string;
+  transcript: Transcript;
+  /** From the start state to the end state. */
+  changes: Difference[];
+  /** Sources that the agent retrieved. */
+  context?: string[];
+}
+
+export interface Trial extends TrialSummary, TrialDetail {}
+
+export function splitTrial(trial: Trial): { summary: TrialSummary; detail: TrialDetail } {
+  const { seed, reply, transcript, changes, context, ...summary } = trial;
+  return { summary, detail: { seed, reply, transcript, changes, context } };
+}
+
+/** A string that is unique to one trial of a run, for use in maps. */
+export function trialId({ task, index }: TrialKey): string {
+  return `${index}:${task}`;
+}

@@ -1,0 +1,31 @@
+export interface Usage {
+  /** Includes cache reads and writes. */
+  inputTokens: number;
+  /** Includes reasoning. */
+  outputTokens: number;
+  cacheReadTokens?: number;
+  cacheWriteTokens?: number;
+  reasoningTokens?: number;
+}
+
+/** US dollars for a million tokens. Cached tokens cost the input price unless they have their own. */
+export interface Price {
+  input: number;
+  output: number;
+  cacheRead?: number;
+  cacheWrite?: number;
+}
+
+const PARTS = ["cacheReadTokens", "cacheWriteTokens", "reasoningTokens"] as const;
+
+export function addUsage(a: Usage, b: Usage): Usage {
+  const sum: Usage = { inputTokens: a.inputTokens + b.inputTokens, outputTokens: a.outputTokens + b.outputTokens };
+  for (const part of PARTS) {
+    if (a[part] !== undefined || b[part] !== undefined) sum[part] = (a[part] ?? 0) + (b[part] ?? 0);
+  }
+  return sum;
+}
+
+export function totalTokens(usage: Usage): number {
+  return usage.inputTokens + usage.outputTokens;
+}
