@@ -14,6 +14,8 @@ export interface Run extends SuiteInfo {
   seed: number | null;
   /** Trials planned for each task; null for a recording, which holds whatever was recorded. */
   trialsPerTask: number | null;
+  /** Set by `--index`: each task runs this one trial only. */
+  onlyIndex?: number;
   /** `--task` or `--tag` chose only some of the suite's tasks; these were left out. */
   skippedTasks?: string[];
   /** What a gate run is compared with. */
