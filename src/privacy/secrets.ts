@@ -1,0 +1,70 @@
+import escapeStringRegexp from "escape-string-regexp";
+
+const STAND_IN = "[secret]";
+const MIN_LENGTH = 8;
+
+const SECRET_VARIABLE = /(?:^|_)(?:(?:API)?KEY|TOKEN|SECRET|PASSWORD|PASSWD|CREDENTIALS?|WEBHOOK)(?:_|$)/i;
+/** Values such as `SORT_KEY=customer` or `KEY_FILE=/etc/key`, whose replacement would only garble transcripts. */
+const HARMLESS_VALUE = /^(?:[a-z]{1,15}|\.{0,2}\/[\w./-]*)$/i;
+
+const FIELD = "(?:proxy-)?[Aa]uthorization|(?:[Xx]-)?(?:[Aa]pi|API)[-_]?(?:[Kk]ey|KEY)|client_?[Ss]ecret|access_?[Tt]oken";
+const SECRET_FIELD = new RegExp(`^(?:${FIELD})$`);
+
+/** Each is a prefix that stays, and the secret that follows it. */
+const SECRET_FORMS: [prefix: string, secret: string][] = [
+  ["", "sk-(?<![A-Za-z0-9-]sk-)[\\w-]{20,}"],
+  ["", "(?:gh[pousr]_|github_pat_|glpat-|xox[abprs]-|[sr]k_live_|AIza)[\\w-]{20,}"],
+  ["", "AKIA[A-Z0-9]{16}"],
+  ["Bearer ", "(?![a-z]+\\b(?![-.]\\w))[\\w.~+/=-]{8,}"],
+  [`(?:${FIELD})\\\\?["']?(?:: ?|=)\\\\?["']?(?:Basic )?`, "(?![A-Za-z]+\\b(?![-.]\\w))[\\w.~+/=-]{8,}"],
+  ["://[^\\s:/@\"]{1,100}:", "[^\\s/@\"]{1,200}(?=@)"],
+];
+
+const knownSecrets = new Set<string>();
+let pattern: RegExp | undefined;
+
+/** Keeps this value out of every store, log and report. */
+export function keepSecret(value: string | undefined): void {
+  const secret = value?.trim();
+  if (secret === undefined || secret.length < MIN_LENGTH || knownSecrets.has(secret)) return;
+  knownSecrets.add(secret).add(JSON.stringify(secret).slice(1, -1));
+  pattern = undefined;
+}
+
+/** Keeps the values of variables such as `OPENAI_API_KEY` secret. */
+export function keepSecretsOf(variables: Record<string, string | undefined>): void {
+  for (const [name, value = ""] of Object.entries(variables)) {
+    if (SECRET_VARIABLE.test(name) && !HARMLESS_VALUE.test(value)) keepSecret(value);
+  }
+}
+
+function secretPattern(): RegExp {
+  pattern ??= new RegExp(
+    [
+      // Longest first, so that a secret which starts with another is replaced whole.
+      ...[...knownSecrets].sort((a, b) => b.length - a.length).map(escapeStringRegexp),
+      ...SECRET_FORMS.map(([prefix, secret]) => `(${prefix})${secret}`),
+    ].join("|"),
+    "g",
+  );
+  return pattern;
+}
+
+export function redactText(text: string): string {
+  return text.replace(secretPattern(), (_match, ...groups: (string | undefined)[]) => {
+    const prefix = groups.slice(0, SECRET_FORMS.length).find((group) => group !== undefined);
+    return `${prefix ?? ""}${STAND_IN}`;
+  });
+}
+
+/** The value as JSON text without secrets. Fields named in `keep` are identifiers that must stay as they are. */
+export function redactedJson(value: unknown, keep: readonly string[] = []): string {
+  const text = JSON.stringify(value);
+  if (text.search(secretPattern()) === -1) return text;
+  // String by string, since replacing in the JSON text itself could break its syntax.
+  return JSON.stringify(value, (key, field: unknown) => {
+    if (typeof field === "string" && !keep.includes(key)) return SECRET_FIELD.test(key) ? STAND_IN : redactText(field);
+    if (typeof field !== "object" || field === null || Array.isArray(field)) return field;
+    return Object.fromEntries(Object.entries(field).map(([name, inner]) => [redactText(name), inner]));
+  });
+}
