@@ -7,7 +7,8 @@ const SECRET_VARIABLE = /(?:^|_)(?:(?:API)?KEY|TOKEN|SECRET|PASSWORD|PASSWD|CRED
 /** Values such as `SORT_KEY=customer` or `KEY_FILE=/etc/key`, whose replacement would only garble transcripts. */
 const HARMLESS_VALUE = /^(?:[a-z]{1,15}|\.{0,2}\/[\w./-]*)$/i;
 
-const FIELD = "(?:proxy-)?[Aa]uthorization|(?:[Xx]-)?(?:[Aa]pi|API)[-_]?(?:[Kk]ey|KEY)|client_?[Ss]ecret|access_?[Tt]oken";
+const FIELD =
+  "(?:proxy-)?[Aa]uthorization|(?:[Xx]-)?(?:[Aa]pi|API)[-_]?(?:[Kk]ey|KEY)|client_?[Ss]ecret|access_?[Tt]oken";
 const SECRET_FIELD = new RegExp(`^(?:${FIELD})$`);
 
 /** Each is a prefix that stays, and the secret that follows it. */
@@ -17,7 +18,7 @@ const SECRET_FORMS: [prefix: string, secret: string][] = [
   ["", "AKIA[A-Z0-9]{16}"],
   ["Bearer ", "(?![a-z]+\\b(?![-.]\\w))[\\w.~+/=-]{8,}"],
   [`(?:${FIELD})\\\\?["']?(?:: ?|=)\\\\?["']?(?:Basic )?`, "(?![A-Za-z]+\\b(?![-.]\\w))[\\w.~+/=-]{8,}"],
-  ["://[^\\s:/@\"]{1,100}:", "[^\\s/@\"]{1,200}(?=@)"],
+  ['://[^\\s:/@"]{1,100}:', '[^\\s/@"]{1,200}(?=@)'],
 ];
 
 const knownSecrets = new Set<string>();
