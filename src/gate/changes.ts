@@ -1,0 +1,137 @@
+import type { Baseline, BaselineTask } from "../core/baseline.js";
+import { own } from "../core/json.js";
+import { DEFAULT_FALSE_BLOCK, DEFAULT_POWER, type Policy } from "../core/policy.js";
+import type { Finding, Note } from "../core/result.js";
+import type { Run } from "../core/run.js";
+import type { Fingerprints, TaskInfo } from "../core/suite-info.js";
+import { count, named } from "./words.js";
+
+/** What must be known of a run to tell how its suite differs from the baseline's. */
+export type SuiteState = Pick<Run, "tasks" | "fingerprints" | "policy" | "skippedTasks" | "approved">;
+
+export interface Changes {
+  /** The baseline's record of each task that is unchanged and was scored there. */
+  unchanged: Map<string, BaselineTask>;
+  newTasks: string[];
+  changedTasks: string[];
+  removedTasks: string[];
+  /** False if what is measured has changed without approval, so that a difference would mean nothing. */
+  comparable: boolean;
+  findings: Finding[];
+  notes: Note[];
+}
+
+const APPROVE = "If that is intended, run again with --approve, and then freeze a new baseline.";
+
+export function changesSince(baseline: Baseline, suite: SuiteState): Changes {
+  const unchanged = new Map<string, BaselineTask>();
+  const [newTasks, changedTasks]: [string[], string[]] = [[], []];
+  for (const { id, fingerprint } of suite.tasks) {
+    const before = own(baseline.tasks, id);
+    if (!before || before.trials === 0) newTasks.push(id);
+    else if (before.fingerprint !== fingerprint) changedTasks.push(id);
+    else unchanged.set(id, before);
+  }
+  const present = new Set([...suite.tasks.map(({ id }) => id), ...(suite.skippedTasks ?? [])]);
+  const removedTasks = Object.keys(baseline.tasks).filter((id) => !present.has(id));
+
+  const remeasured = measureChanges(baseline.fingerprints, suite.fingerprints);
+  const weakened = [
+    ...policyWeakenings(baseline.policy, suite.policy),
+    ...taskWeakenings(baseline, suite.tasks, removedTasks),
+    ...invariantWeakenings(baseline.fingerprints, suite.fingerprints),
+  ];
+  const notes = [
+    ...leftOut("new-tasks", "new", newTasks),
+    ...leftOut("changed-tasks", "changed", changedTasks),
+    ...leftOut("removed-tasks", "removed", removedTasks),
+  ];
+  const findings: Finding[] = [];
+  if (suite.approved) {
+    for (const change of [...weakened, ...remeasured])
+      notes.push({ rule: "approved", message: `Approved: ${change}.` });
+  } else {
+    for (const change of weakened) {
+      const message = `The gate is weaker than in the baseline: ${change}. ${APPROVE}`;
+      findings.push({ verdict: "block", rule: "weakened", message });
+    }
+    for (const change of remeasured) {
+      const message = `The run cannot be compared with the baseline: ${change}. ${APPROVE}`;
+      findings.push({ verdict: "inconclusive", rule: "not-comparable", message });
+    }
+  }
+  const comparable = suite.approved === true || remeasured.length === 0;
+  return { unchanged, newTasks, changedTasks, removedTasks, comparable, findings, notes };
+}
+
+function leftOut(rule: string, adjective: string, ids: string[]): Note[] {
+  const message = `Left out of the comparison: ${count(ids.length, `${adjective} task`)} (${named(ids)}).`;
+  return ids.length > 0 ? [{ rule, message }] : [];
+}
+
+/** Changes to the fixture and the suite's graders, each as a clause. */
+export function measureChanges(before: Fingerprints, after: Fingerprints): string[] {
+  const changes = before.fixture === after.fixture ? [] : ["the environment's start state changed"];
+  for (const name of new Set([...Object.keys(before.graders), ...Object.keys(after.graders)])) {
+    const change = changeOf(own(before.graders, name), own(after.graders, name));
+    if (change) changes.push(`the grader "${name}" was ${change}`);
+  }
+  return changes;
+}
+
+function invariantWeakenings(before: Fingerprints, after: Fingerprints): string[] {
+  return Object.entries(before.invariants).flatMap(([name, fingerprint]) => {
+    const change = changeOf(fingerprint, own(after.invariants, name));
+    return change ? [`the invariant "${name}" was ${change}`] : [];
+  });
+}
+
+function changeOf(before: string | undefined, after: string | undefined): string | undefined {
+  if (before === after) return undefined;
+  if (before === undefined) return "added";
+  return after === undefined ? "removed" : "changed";
+}
+
+function taskWeakenings(baseline: Baseline, tasks: TaskInfo[], removedTasks: string[]): string[] {
+  const ruled = new Set(Object.keys({ ...baseline.policy.floors, ...baseline.policy.maxDrops }));
+  const where = (lost: (before: BaselineTask, after: TaskInfo) => boolean): string[] =>
+    tasks
+      .filter((task) => Object.hasOwn(baseline.tasks, task.id) && lost(baseline.tasks[task.id] as BaselineTask, task))
+      .map(({ id }) => id);
+  const gated = ({ kind, mustPass }: BaselineTask): boolean => kind === "regression" || mustPass;
+  const losses: [string, string[]][] = [
+    ["removed", removedTasks.filter((id) => gated(baseline.tasks[id] as BaselineTask))],
+    ["demoted to capability", where((before, after) => before.kind === "regression" && after.kind !== "regression")],
+    ["no longer must-pass", where((before, after) => before.mustPass && !after.mustPass)],
+    [
+      "without a tag that a rule uses",
+      where((before, after) => before.tags.some((tag) => ruled.has(`tag:${tag}`) && !after.tags.includes(tag))),
+    ],
+  ];
+  return losses
+    .filter(([, ids]) => ids.length > 0)
+    .map(([loss, ids]) => `${count(ids.length, "task")} ${ids.length === 1 ? "is" : "are"} ${loss} (${named(ids)})`);
+}
+
+function policyWeakenings(before: Policy, after: Policy): string[] {
+  const now = strictnessOf(after);
+  return [...strictnessOf(before)]
+    .filter(([name, { strictness }]) => (now.get(name)?.strictness ?? -Infinity) < strictness)
+    .map(([name, { shown }]) => `gate.${name} went from ${shown} to ${now.get(name)?.shown ?? "unset"}`);
+}
+
+/** Each setting that is in force, with a number that is larger when the setting blocks more. */
+function strictnessOf(policy: Policy): Map<string, { strictness: number; shown: string }> {
+  const settings = new Map([["drop", { strictness: 0, shown: "the smallest that can be resolved" }]]);
+  const add = (name: string, value: number | undefined, sign: 1 | -1): void => {
+    if (value !== undefined) settings.set(name, { strictness: sign * value, shown: String(value) });
+  };
+  add("drop", policy.drop, -1);
+  add("falseBlock", policy.falseBlock ?? DEFAULT_FALSE_BLOCK, 1);
+  add("power", policy.power ?? DEFAULT_POWER, 1);
+  for (const name of ["maxCostIncrease", "maxTokenIncrease", "maxLatencyIncrease"] as const)
+    add(name, policy[name], -1);
+  for (const [name, floor] of Object.entries(policy.floors ?? {})) add(`floors["${name}"]`, floor, 1);
+  for (const [name, drop] of Object.entries(policy.maxDrops ?? {})) add(`maxDrops["${name}"]`, drop, -1);
+  return settings;
+}

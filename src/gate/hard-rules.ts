@@ -1,0 +1,95 @@
+import type { Grade } from "../core/grade.js";
+import type { Finding } from "../core/result.js";
+import type { TrialSummary } from "../core/trial.js";
+import { sumOf } from "../stats/sums.js";
+import { addTo, type TaskTrials, totalCounts } from "./task-trials.js";
+import { count, percent } from "./words.js";
+
+/** With a larger share of trials not scored, there is no verdict and no baseline. */
+export const MAX_UNSCORED = 0.05;
+
+const RESUME = "Fix the cause, then run again with --resume, which repeats only those.";
+
+export function isBrokenInvariant({ invariant, status }: Grade): boolean {
+  return invariant === true && status === "fail";
+}
+
+/** The rules that need no statistics: invariants, must-pass tasks, and enough trials scored. */
+export function hardFindings(tasks: TaskTrials[]): Finding[] {
+  return [...tasks.flatMap(invariantFindings), ...tasks.flatMap(mustPassFindings), ...unscoredFindings(tasks)];
+}
+
+function invariantFindings({ task, results }: TaskTrials): Finding[] {
+  if (results.every(({ grades }) => grades.every(({ invariant, status }) => !invariant || status === "pass")))
+    return [];
+  const byInvariant = new Map<string, { grade: Grade; index: number }[]>();
+  for (const { grades, index } of results) {
+    for (const grade of grades) {
+      if (grade.invariant && grade.status !== "pass") addTo(byInvariant, grade.grader, { grade, index });
+    }
+  }
+  return [...byInvariant].map(([name, unkept]) => {
+    const broken = unkept.filter(({ grade }) => isBrokenInvariant(grade));
+    const shown = broken.length > 0 ? broken : unkept;
+    const { grade, index } = shown[0] as (typeof shown)[number];
+    const where = `in ${shown.length} of ${count(results.length, "trial")} of task "${task.id}"${because(grade.reason)}`;
+    const finding: Finding =
+      broken.length > 0
+        ? { verdict: "block", rule: "invariant", message: `The invariant "${name}" was broken ${where}` }
+        : { verdict: "inconclusive", rule: "not-scored", message: `The invariant "${name}" gave no answer ${where}` };
+    return { ...finding, task: task.id, index };
+  });
+}
+
+function mustPassFindings(entry: TaskTrials): Finding[] {
+  return entry.task.mustPass ? allMustPass(entry, "must-pass", `The must-pass task "${entry.task.id}"`) : [];
+}
+
+/** Blocks if any of the task's trials failed, and is inconclusive if any was not scored. */
+export function allMustPass({ task, results, failed, errored }: TaskTrials, rule: string, subject: string): Finding[] {
+  const trial = results.find(({ status }) => status === (failed > 0 ? "failed" : "errored"));
+  if (!trial) return [];
+  const share = `${failed || errored} of ${count(results.length, "trial")}${because(reasonOf(trial))}`;
+  const finding: Finding =
+    failed > 0
+      ? { verdict: "block", rule, message: `${subject} failed ${share}` }
+      : { verdict: "inconclusive", rule: "not-scored", message: `${subject} was not scored in ${share} ${RESUME}` };
+  return [{ ...finding, task: task.id, index: trial.index }];
+}
+
+function unscoredFindings(tasks: TaskTrials[]): Finding[] {
+  const { trials, errored } = totalCounts(tasks);
+  if (errored <= MAX_UNSCORED * trials) return [];
+  const first = tasks.find((entry) => entry.errored > 0)?.results.find(({ status }) => status === "errored");
+  const message =
+    `Only ${trials - errored} of ${count(trials, "trial")} could be scored; a verdict needs ${percent(1 - MAX_UNSCORED)}. ` +
+    `The first that could not${because(first && reasonOf(first))} ${RESUME}`;
+  return [{ verdict: "inconclusive", rule: "not-scored", message, task: first?.task, index: first?.index }];
+}
+
+/** A run of a fixed size that lacks some of its trials. */
+export function missingFindings(tasks: TaskTrials[], perTask: number): Finding[] {
+  if (tasks.every(({ trials }) => trials === 0)) {
+    const message = "The run holds no trials, so nothing was tested.";
+    return [{ verdict: "inconclusive", rule: "no-trials", message }];
+  }
+  const missing = sumOf(tasks, ({ trials }) => Math.max(0, perTask - trials));
+  if (missing === 0) return [];
+  const message = `The run lacks ${missing} of its ${tasks.length * perTask} planned trials. Finish it with --resume.`;
+  return [{ verdict: "inconclusive", rule: "incomplete", message }];
+}
+
+function reasonOf({ interruption, grades, status }: TrialSummary): string | undefined {
+  if (interruption) return interruption.message;
+  const grade = grades.find((each) => (status === "failed" ? each.status === "fail" : each.score === null));
+  return grade && (grade.reason ?? `the grader "${grade.grader}" gave "${grade.status}"`);
+}
+
+const MAX_REASON = 300;
+
+/** Ends a sentence, with the first line of the reason if there is one. */
+function because(reason: string | undefined): string {
+  const line = reason?.trim().split("\n", 1)[0];
+  if (!line) return ".";
+  return line.length > MAX_REASON ? `: ${line.slice(0, MAX_REASON)}…` : `: ${line.replace(/[.:]$/, "")}.`;
+}

@@ -1,0 +1,36 @@
+import type { Run } from "../core/run.js";
+import { type TrialKey, type TrialSummary, trialId } from "../core/trial.js";
+import { plannedPerTask } from "./task-trials.js";
+
+/** Says which trial to run next. The run is over when `next` gives nothing and no trial is in flight. */
+export interface Schedule {
+  /** Undefined: nothing is to start until another trial ends. */
+  next(): TrialKey | undefined;
+  /** Takes each trial as it ends, in any order, and again if its result changes. */
+  record(trial: TrialSummary): void;
+  /** The verdict is known, so no more trials need to start. */
+  readonly settled: boolean;
+  /** The best guess so far at the run's total, stored trials included. */
+  readonly expectedTrials: number;
+}
+
+/** `stored` are the trials of a run that is being resumed; those that were scored never run again. */
+export function createSchedule(run: Run, stored: TrialSummary[]): Schedule {
+  const scored = new Set(stored.filter(({ status }) => status !== "errored").map(trialId));
+  const total = run.tasks.length * plannedPerTask(run);
+  let position = 0;
+  return {
+    next() {
+      while (position < total) {
+        const task = run.tasks[position % run.tasks.length]?.id as string;
+        const key = { task, index: run.onlyIndex ?? Math.floor(position / run.tasks.length) };
+        position++;
+        if (!scored.has(trialId(key))) return key;
+      }
+      return undefined;
+    },
+    record() {},
+    settled: false,
+    expectedTrials: total,
+  };
+}

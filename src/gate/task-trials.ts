@@ -1,0 +1,45 @@
+import type { Counts } from "../core/result.js";
+import type { Run } from "../core/run.js";
+import type { TaskInfo } from "../core/suite-info.js";
+import type { TrialSummary } from "../core/trial.js";
+
+/** A task with its trials, in the order of their index. */
+export interface TaskTrials extends Counts {
+  task: TaskInfo;
+  results: TrialSummary[];
+}
+
+/** One entry for each of the run's tasks, in the suite's order, so that nothing depends on when trials ended. */
+export function trialsByTask(run: Run, trials: readonly TrialSummary[]): TaskTrials[] {
+  const results = new Map<string, TrialSummary[]>(run.tasks.map(({ id }) => [id, []]));
+  for (const trial of trials) results.get(trial.task)?.push(trial);
+  return run.tasks.map((task) => taskTrials(task, results.get(task.id)?.sort((a, b) => a.index - b.index) ?? []));
+}
+
+export function taskTrials(task: TaskInfo, results: TrialSummary[]): TaskTrials {
+  const entry = { task, results, trials: results.length, passed: 0, failed: 0, errored: 0 };
+  for (const { status } of results) entry[status]++;
+  return entry;
+}
+
+export function totalCounts(parts: readonly Counts[]): Counts {
+  const total = { trials: 0, passed: 0, failed: 0, errored: 0 };
+  for (const { trials, passed, failed, errored } of parts) {
+    total.trials += trials;
+    total.passed += passed;
+    total.failed += failed;
+    total.errored += errored;
+  }
+  return total;
+}
+
+/** The trials that a fixed-size run plans for each task; a recording needs one. */
+export function plannedPerTask(run: Run): number {
+  return run.onlyIndex === undefined ? (run.trialsPerTask ?? 1) : 1;
+}
+
+export function addTo<Key, Value>(groups: Map<Key, Value[]>, key: Key, value: Value): void {
+  const group = groups.get(key);
+  if (group) group.push(value);
+  else groups.set(key, [value]);
+}
