@@ -29,3 +29,7 @@ export function addUsage(a: Usage, b: Usage): Usage {
 export function totalTokens(usage: Usage): number {
   return usage.inputTokens + usage.outputTokens;
 }
+
+export function cachedTokens({ cacheReadTokens = 0, cacheWriteTokens = 0 }: Usage): number {
+  return cacheReadTokens + cacheWriteTokens;
+}

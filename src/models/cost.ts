@@ -1,6 +1,6 @@
 import type { ModelPrice } from "@pydantic/genai-prices";
 import { own } from "../core/json.js";
-import type { Price, Usage } from "../core/usage.js";
+import { cachedTokens, type Price, type Usage } from "../core/usage.js";
 
 type Tariff = (usage: Usage) => number | null;
 
@@ -29,10 +29,6 @@ function costAt({ input, output, cacheRead = input, cacheWrite = input }: Price,
     (usage.cacheWriteTokens ?? 0) * cacheWrite +
     usage.outputTokens * output;
   return perMillion / 1e6;
-}
-
-function cachedTokens({ cacheReadTokens = 0, cacheWriteTokens = 0 }: Usage): number {
-  return cacheReadTokens + cacheWriteTokens;
 }
 
 function splitModel(model: string): { providerId?: string; name: string } {

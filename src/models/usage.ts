@@ -1,5 +1,5 @@
-import { isObject } from "../core/json.js";
-import type { Usage } from "../core/usage.js";
+import { isObject, type JsonObject } from "../core/json.js";
+import { cachedTokens, totalTokens, type Usage } from "../core/usage.js";
 
 /** Where each vendor and SDK keeps a count. The first path that holds a number wins. */
 const SPELLINGS = {
@@ -61,20 +61,29 @@ export function readUsage(value: unknown): Usage | undefined {
   const output = countAt(value, SPELLINGS.output);
   if (input === undefined || output === undefined) return undefined;
 
-  const extra = (key: string): number => asCount(value[key]) ?? 0;
-  // Anthropic leaves the cache out of `input_tokens`; proxies copy its cache counts beside an inclusive `prompt_tokens`.
-  const cache =
-    value.input_tokens === undefined ? 0 : extra("cache_read_input_tokens") + extra("cache_creation_input_tokens");
-  // Gemini leaves out tool results and thoughts.
-  const usage: Usage = {
-    inputTokens: input + cache + extra("toolUsePromptTokenCount"),
-    outputTokens: output + extra("thoughtsTokenCount"),
-  };
+  const usage: Usage = { inputTokens: input, outputTokens: output };
   for (const part of ["cacheReadTokens", "cacheWriteTokens", "reasoningTokens"] as const) {
     const count = countAt(value, SPELLINGS[part]);
     if (count !== undefined) usage[part] = count;
   }
+  usage.inputTokens += inputLeftOut(value, usage);
+  usage.outputTokens += outputLeftOut(value, usage);
   return usage;
+}
+
+/** Anthropic leaves the cache out of `input_tokens`, as does anyone whose cache is larger; Gemini leaves out tools. */
+function inputLeftOut(raw: JsonObject, usage: Usage): number {
+  const cached = cachedTokens(usage);
+  const isAnthropics =
+    "input_tokens" in raw && ("cache_read_input_tokens" in raw || "cache_creation_input_tokens" in raw);
+  return (isAnthropics || cached > usage.inputTokens ? cached : 0) + (asCount(raw.toolUsePromptTokenCount) ?? 0);
+}
+
+/** Gemini leaves reasoning out of its output, as does anyone whose total adds up only with it. */
+function outputLeftOut(raw: JsonObject, usage: Usage): number {
+  const reasoning = usage.reasoningTokens ?? 0;
+  const total = asCount(raw.total_tokens ?? raw.totalTokens);
+  return "thoughtsTokenCount" in raw || total === totalTokens(usage) + reasoning ? reasoning : 0;
 }
 
 function spelled(...paths: string[]): string[][] {

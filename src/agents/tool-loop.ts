@@ -1,0 +1,96 @@
+import type { ModelMessage, ToolResultPart } from "ai";
+import type { Agent, AgentInput } from "../core/agent.js";
+import { isToolError, SetupError, suggest } from "../core/errors.js";
+import { isObject, own, preview } from "../core/json.js";
+import type { RequestedCall } from "../models/generate.js";
+import { chooseModel, type ModelChoice, type Sampling } from "../models/model.js";
+
+export interface ToolLoopOptions extends Sampling {
+  model: ModelChoice;
+  system?: string;
+  /** Model calls for one user message, after which the trial fails. Default: 100. */
+  maxSteps?: number;
+}
+
+const DEFAULT_MAX_STEPS = 100;
+
+/** An agent that lets a model call the environment's tools until it answers without a call. */
+export function toolLoop(options: ToolLoopOptions): Agent {
+  checkOptions(options);
+  const { model: choice, system, maxSteps = DEFAULT_MAX_STEPS, ...sampling } = options;
+  const model = chooseModel(choice);
+
+  const agent: Agent = async (turn) => {
+    const { tools, signal, record, callTool } = turn;
+    const { generate } = await import("../models/generate.js");
+    const given = turn.messages.filter(({ role }) => role === "system").map(({ content }) => content);
+    const instructions = [system, ...given].filter(Boolean).join("\n\n") || undefined;
+    const messages = conversationOf(turn);
+
+    for (let step = 0; step < maxSteps; step++) {
+      const generation = await generate(model, { system: instructions, messages, tools, sampling, signal });
+      const { text, reasoning, calls, usage } = generation;
+      messages.push(...generation.messages);
+      if (reasoning) record.reasoning(reasoning);
+      if (text && calls.length > 0) record.message(text);
+      await record.modelCall({ model: model.name, usage });
+      if (calls.length === 0) return text;
+      messages.push({ role: "tool", content: await Promise.all(calls.map((call) => answer(call, callTool))) });
+    }
+    throw new Error(`The model was still calling tools after ${maxSteps} steps (toolLoop's maxSteps).`);
+  };
+  agent.settings = { adapter: "toolLoop", ...options, model: model.identity };
+  agent.validate = () => model.validate();
+  return agent;
+}
+
+/** Kept in `memory`, so that a later turn of the trial still sees the earlier calls and their results. */
+function conversationOf({ memory, messages, input }: AgentInput): ModelMessage[] {
+  if (memory.toolLoop) memory.toolLoop.push({ role: "user", content: input });
+  else memory.toolLoop = messages.filter(({ role }) => role !== "system");
+  return memory.toolLoop;
+}
+
+async function answer({ id, name, args }: RequestedCall, callTool: AgentInput["callTool"]): Promise<ToolResultPart> {
+  const part = { type: "tool-result", toolCallId: id, toolName: name } as const;
+  try {
+    const value = (await callTool(name, args)) ?? null;
+    return { ...part, output: typeof value === "string" ? { type: "text", value } : { type: "json", value } };
+  } catch (error) {
+    if (!isToolError(error)) throw error;
+    return { ...part, output: { type: "error-text", value: error.message } };
+  }
+}
+
+type Rule = [wanted: string, holds: (value: unknown) => boolean];
+
+const COUNT: Rule = ["a whole number above 0", (value) => Number.isInteger(value) && Number(value) > 0];
+const AMOUNT: Rule = ["a number of 0 or more", (value) => Number.isFinite(value) && Number(value) >= 0];
+
+const RULES: Record<keyof ToolLoopOptions, Rule> = {
+  model: ["a model", () => true],
+  system: ["text", (value) => typeof value === "string"],
+  maxSteps: COUNT,
+  maxOutputTokens: COUNT,
+  temperature: AMOUNT,
+  topP: AMOUNT,
+  providerOptions: [
+    'options by provider, such as { openai: { reasoningEffort: "low" } }',
+    (value) => isObject(value) && Object.values(value).every(isObject),
+  ],
+};
+
+function checkOptions(options: unknown): void {
+  const place = "toolLoop";
+  if (!isObject(options)) {
+    throw new SetupError({ place, message: "It takes options.", remedy: 'Write toolLoop({ model: "openai/NAME" }).' });
+  }
+  const problems = Object.entries(options).flatMap(([name, value]) => {
+    const rule = own<Rule>(RULES, name);
+    if (!rule) return { place, message: `There is no option "${name}".`, remedy: suggest(name, Object.keys(RULES)) };
+    const [wanted, holds] = rule;
+    if (value === undefined || holds(value)) return [];
+    return { place, message: `${name} is ${preview(value)}.`, remedy: `Make it ${wanted}.` };
+  });
+  if (problems.length > 0) throw new SetupError(problems);
+}

@@ -1,0 +1,108 @@
+import { setTimeout as sleep } from "node:timers/promises";
+import { APICallError, generateText, jsonSchema, LoadAPIKeyError, LoadSettingError, type ModelMessage } from "ai";
+import { InfraError, messageOf, SetupError } from "../core/errors.js";
+import type { JsonObject } from "../core/json.js";
+import type { Usage } from "../core/usage.js";
+import { redactText } from "../privacy/secrets.js";
+import type { Model, Sampling, SdkModel } from "./model.js";
+import { asOutage, statusOf } from "./outage.js";
+import { readUsage } from "./usage.js";
+
+export interface GenerateRequest {
+  system: string | undefined;
+  messages: ModelMessage[];
+  tools: Record<string, { description: string; inputSchema: JsonObject }>;
+  sampling: Sampling;
+  signal: AbortSignal;
+}
+
+export interface RequestedCall {
+  id: string;
+  name: string;
+  /** Text that was not valid JSON stays text. */
+  args: unknown;
+}
+
+export interface Generation {
+  text: string;
+  reasoning: string | undefined;
+  calls: RequestedCall[];
+  usage: Usage | undefined;
+  /** The model's turn as it must be sent back, with signatures and ids. */
+  messages: ModelMessage[];
+}
+
+const MAX_RETRIES = 2;
+const FIRST_BACKOFF_MS = 500;
+/** Waiting here uses up the trial's time, so longer waits are left to the runner, which starts the trial afresh. */
+const MAX_WAIT_MS = 5000;
+
+/** One model call, repeated after a brief outage. It runs no tool. */
+export async function generate(model: Model, request: GenerateRequest): Promise<Generation> {
+  const sdkModel = await model.load();
+  for (let retries = 0; ; retries++) {
+    try {
+      return await generateOnce(sdkModel, request);
+    } catch (error) {
+      request.signal.throwIfAborted();
+      const outage = asOutage(error);
+      if (!outage) throw explained(error, model);
+      // The jitter keeps trials that were refused together from coming back together.
+      const waitMs = outage.retryAfterMs ?? FIRST_BACKOFF_MS * 2 ** retries * (1 - Math.random() / 2);
+      if (retries === MAX_RETRIES || waitMs > MAX_WAIT_MS) throw outage;
+      await sleep(waitMs, undefined, { signal: request.signal });
+    }
+  }
+}
+
+async function generateOnce(model: SdkModel, request: GenerateRequest): Promise<Generation> {
+  const tools = Object.entries(request.tools).map(([name, { description, inputSchema }]) => [
+    name,
+    { description, inputSchema: jsonSchema(inputSchema) },
+  ]);
+  const { finalStep: step } = await generateText({
+    ...request.sampling,
+    model,
+    instructions: request.system,
+    messages: request.messages,
+    tools: Object.fromEntries(tools),
+    abortSignal: request.signal,
+    maxRetries: 0,
+    telemetry: { isEnabled: false },
+    onWarning: () => {},
+  });
+  // The Anthropic provider for AI SDK 5 leaves cached tokens out of its counts, but passes the raw ones along.
+  const raw = model.specificationVersion === "v2" ? step.providerMetadata?.anthropic?.usage : undefined;
+  const usage = readUsage(raw ?? step.usage);
+  return {
+    text: step.text,
+    reasoning: step.reasoningText,
+    calls: step.toolCalls.map((call) => ({ id: call.toolCallId, name: call.toolName, args: call.input })),
+    // Providers fill in 0 for a count that the server left out, and no prompt is empty.
+    usage: usage?.inputTokens ? usage : undefined,
+    // The SDK answers invalid calls by itself; those answers are the caller's to give.
+    messages: step.response.messages.filter((message) => message.role === "assistant"),
+  };
+}
+
+/** Tells what is wrong with the setup or the server from what the agent must answer for, such as a full context. */
+function explained(error: unknown, { name, keySource }: Model): unknown {
+  const said = redactText(messageOf(error));
+  const setupError = (what: string, remedy: string): SetupError =>
+    new SetupError({ place: `model "${name}"`, message: `${what}: ${said}`, remedy });
+
+  if (LoadAPIKeyError.isInstance(error) || LoadSettingError.isInstance(error)) {
+    return setupError("Its provider is not set up", "Give the provider what it asks for.");
+  }
+  const status = statusOf(error);
+  if (status === 401 || status === 402 || status === 403) {
+    return setupError(`Access was denied (HTTP ${status})`, `Check ${keySource}, and that it may use this model.`);
+  }
+  if (status === 404) return setupError("It was not found (HTTP 404)", "Check the model's name and base URL.");
+  if (status !== undefined) return new Error(`${name} rejected the request (HTTP ${status}): ${said}`);
+  if (!APICallError.isInstance(error)) return error;
+  if ((error.statusCode ?? 0) >= 300) {
+    return setupError(`Its server redirects (HTTP ${error.statusCode})`, "Use the final address as the base URL.");
+  }
+  return new InfraError(`${name} gave no usable answer: ${said}`);
+}
