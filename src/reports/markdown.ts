@@ -1,0 +1,109 @@
+import { worstVerdict } from "../core/result.js";
+import type { Trial } from "../core/trial.js";
+import { comparisonFacts, figureFacts, leftOut, sentences, totals } from "./facts.js";
+import { failureContext, failureLines } from "./failure.js";
+import { plural } from "./numbers.js";
+import { withoutRunnerCommands } from "./plain-text.js";
+import type { Report } from "./report.js";
+import { oneLine } from "./text.js";
+
+/** What a GitHub comment holds. */
+const DEFAULT_MAX_LENGTH = 65_536;
+const CODE_WIDTH = 100;
+const VERDICT_TITLES = { pass: "✅ Pass", block: "❌ Block", inconclusive: "⚠️ Inconclusive" };
+const SHORTENED = "Shortened to fit; `npx trialgate report` prints the rest.";
+
+/** For a pull-request comment or a job summary. To stay within `maxLength` UTF-8 bytes it drops whole parts. */
+export function markdownReport(reports: Report[], maxLength = DEFAULT_MAX_LENGTH): string {
+  for (const blocks of versions(reports, maxLength)) {
+    const text = withoutRunnerCommands(`${blocks.join("\n\n")}\n`);
+    if (Buffer.byteLength(text) <= maxLength) return text;
+  }
+  return "";
+}
+
+/** The report with less and less detail: fewer failures, then no figures, then verdicts alone. */
+function* versions(reports: Report[], maxLength: number): Generator<string[]> {
+  const overall = `${VERDICT_TITLES[worstVerdict(reports.map(({ result }) => result.verdict))]}: ${plural(reports.length, "suite")}`;
+  const top = reports.length > 1 ? [`# ${overall}`] : [];
+  const parts = reports.map((report) => ({ report, failures: failuresWithin(report, maxLength) }));
+  const most = Math.max(0, ...parts.map(({ failures }) => failures.length));
+  for (let shown = most; shown >= 0; shown -= Math.ceil(shown / 10) || 1) {
+    const sections = parts.flatMap(({ report, failures }) => [
+      ...verdict(report),
+      ...figures(report),
+      ...failures.slice(0, shown),
+      ...rest(report, Math.min(shown, failures.length)),
+    ]);
+    yield [...top, ...sections];
+  }
+  yield [...top, ...reports.flatMap(verdict), SHORTENED];
+  yield [...top, ...reports.flatMap((report) => verdict(report).slice(0, 2)), SHORTENED];
+  yield [overall, SHORTENED];
+  yield [overall];
+}
+
+function verdict({ result }: Report): string[] {
+  return [
+    `## ${VERDICT_TITLES[result.verdict]}: ${inline(result.suite)}`,
+    `${totals(result)}.`,
+    ...bullets(sentences(result.findings)),
+  ];
+}
+
+function figures({ result, run }: Report): string[] {
+  const facts = [...comparisonFacts(result.comparison), ...figureFacts(result)];
+  const rows = facts.map(({ label, parts }) => `| **${label}** | ${parts.map(inline).join(" · ")} |`);
+  return [
+    [`| Run | ${inline(run.id)} |`, "| :-- | :-- |", ...rows].join("\n"),
+    ...sentences(result.notes).map((text) => `**Note:** ${inline(text)}`),
+  ];
+}
+
+function failuresWithin(report: Report, maxLength: number): string[] {
+  const blocks: string[] = [];
+  let length = 0;
+  for (const trial of report.evidence) {
+    const block = failure(report, trial, blocks.length === 0 && report.result.verdict !== "pass");
+    length += block.length;
+    if (length > maxLength) break;
+    blocks.push(block);
+  }
+  return blocks;
+}
+
+function failure(report: Report, trial: Trial, open: boolean): string {
+  // Markdown is not read inside <summary>, and mentions are not linked inside <code>.
+  const task = oneLine(trial.task, 200).replace(/[&<>]/g, (character) => `&#${character.charCodeAt(0)};`);
+  const lines = failureLines(report, trial, { color: false, width: CODE_WIDTH }).map((line) => line.slice(2));
+  return [
+    `<details${open ? " open" : ""}><summary><code>${task}</code> ${failureContext(report, trial)}</summary>`,
+    fenced(lines.join("\n")),
+    "</details>",
+  ].join("\n\n");
+}
+
+function rest(report: Report, shown: number): string[] {
+  const left = leftOut(report, shown);
+  return left ? [inline(left.text), ...(left.command ? [fenced(left.command)] : [])] : [];
+}
+
+function bullets(texts: string[]): string[] {
+  // A text that begins like a list item would become one.
+  const item = (text: string): string => `- ${inline(text).replace(/^(\d+(?=[.)])|(?=[-+/]))/, "$1\\")}`;
+  return texts.length > 0 ? [texts.map(item).join("\n")] : [];
+}
+
+/** A code block whose fence is longer than any run of backticks inside it. */
+function fenced(text: string): string {
+  const longest = (text.match(/`+/g) ?? []).reduce((length, run) => Math.max(length, run.length), 2);
+  const fence = "`".repeat(longest + 1);
+  return `${fence}text\n${text}\n${fence}`;
+}
+
+/** Anyone's text within a line. Hosts link mentions, references and URLs even when escaped, so a word joiner splits them. */
+function inline(text: string): string {
+  return oneLine(text, 1000)
+    .replace(/[\\`*_[\]<>&|~$#]/g, "\\$&")
+    .replace(/@(?!(?<=^pass@)\d+ )|[#!](?=\d)|:(?=\/\/)|\bwww(?=\.)/gi, "$&&#8288;");
+}

@@ -1,0 +1,109 @@
+import type { Difference, Grade } from "../core/grade.js";
+import type { CallEntry, CallStatus } from "../core/transcript.js";
+import type { Interruption } from "../core/trial.js";
+import type { Layout } from "./layout.js";
+import { count } from "./numbers.js";
+import { compact, oneLine, wrap } from "./text.js";
+
+export const INTERRUPTION_LABELS: Record<Interruption["kind"], string> = {
+  crash: "Crashed",
+  limit: "Limit",
+  outage: "Outage",
+  broken: "Broken",
+};
+
+const ATTEMPT_WORDS: Record<Exclude<CallStatus, "ok">, string> = {
+  refused: "refused",
+  invalid: "invalid arguments",
+  unknown: "unknown tool",
+  broken: "the tool broke",
+  pending: "no result before the trial ended",
+};
+
+/** Why a call was only an attempt; undefined for one that succeeded. */
+export function attemptOf({ status, error }: CallEntry): string | undefined {
+  if (status === "ok") return undefined;
+  return error ? `${ATTEMPT_WORDS[status]}: ${error}` : ATTEMPT_WORDS[status];
+}
+
+export function describeGrade({ grader, invariant, score, reason }: Grade): string {
+  const remarks = [invariant && "invariant", score !== null && score > 0 && score < 1 && `score ${score.toFixed(2)}`];
+  const remark = remarks.filter(Boolean).join(", ");
+  return `${grader}${remark ? ` (${remark})` : ""}${reason ? `: ${reason}` : ""}`;
+}
+
+/** The positions of the calls that a failed grade is about. */
+export function offendingCalls(grades: Grade[]): Set<number> {
+  return new Set(grades.flatMap(({ status, call }) => (status === "fail" && call !== undefined ? call : [])));
+}
+
+export interface DiffLimits {
+  fields: number;
+  valueLength: number;
+}
+
+/** A grade's differences: each field with its expected and its actual value. */
+export function expectedAndActual(differences: Difference[], layout: Layout, limits: DiffLimits): string[] {
+  const { colors, room } = layout;
+  return listed(differences, limits, layout, (difference) => {
+    const path = pathOf(difference, room);
+    const [expected, actual] = sides(difference, limits.valueLength);
+    if (`${path}  expected ${expected}, actual ${actual}`.length <= room) {
+      return [`${path}  expected ${colors.green(expected)}, actual ${colors.red(actual)}`];
+    }
+    return [
+      path,
+      ...hanging("  expected ", wrap(expected, room - 11).map(colors.green)),
+      ...hanging("  actual   ", wrap(actual, room - 11).map(colors.red)),
+    ];
+  });
+}
+
+/** What a trial did to the state: fields added, removed and changed. */
+export function stateChanges(changes: Difference[], layout: Layout, limits: DiffLimits): string[] {
+  return listed(changes, limits, layout, (change) => {
+    const [before, after] = sides(change, limits.valueLength);
+    const [sign, values] =
+      change.before === undefined
+        ? ["+", after]
+        : change.after === undefined
+          ? ["-", before]
+          : ["~", `${before} → ${after}`];
+    return hanging(`${sign} `, wrap(`${pathOf(change, layout.room)}  ${values}`, layout.room - 2));
+  });
+}
+
+/** Puts `prefix` before the first line, and as many spaces before the others. */
+export function hanging(prefix: string, lines: string[], width = prefix.length): string[] {
+  return lines.map((line, at) => (at === 0 ? prefix : " ".repeat(width)) + line);
+}
+
+function listed(
+  fields: Difference[],
+  limits: DiffLimits,
+  layout: Layout,
+  lines: (field: Difference) => string[],
+): string[] {
+  const more = fields.length - limits.fields;
+  return [
+    ...fields.slice(0, limits.fields).flatMap(lines),
+    ...(more > 0 ? [layout.colors.dim(`and ${count(more)} more`)] : []),
+  ];
+}
+
+function pathOf({ path }: Difference, room: number): string {
+  return oneLine(path, room) || "(the whole state)";
+}
+
+/** Both values. Long texts that begin alike are shown from just before the place where they part. */
+function sides({ before, after }: Difference, maxLength: number): [string, string] {
+  if (typeof before === "string" && typeof after === "string") {
+    let same = 0;
+    while (same < before.length && before[same] === after[same]) same++;
+    if (same > maxLength / 2) {
+      const from = (text: string): string => compact(`…${text.slice(Math.max(0, same - 15))}`, maxLength);
+      return [from(before), from(after)];
+    }
+  }
+  return [compact(before, maxLength), compact(after, maxLength)];
+}
