@@ -44,6 +44,8 @@ export interface CallEntry<Name extends string = string, Args = Untyped> {
   /** The step during which the result arrived, if that was a later one. */
   endStep?: number;
   durationMs?: number;
+  /** Made by a simulated user, so not the work of the agent under test. */
+  by?: "user";
 }
 
 export type ToolCall<Tools = UntypedTools> = {
@@ -54,8 +56,9 @@ export type ToolCall<Tools = UntypedTools> = {
 export type Transcript = TranscriptEntry[];
 export type TranscriptEntry = MessageEntry | ReasoningEntry | CallEntry;
 
+/** The agent's calls. */
 export function callsIn(transcript: Transcript): CallEntry[] {
-  return transcript.filter((entry) => entry.type === "call");
+  return transcript.filter((entry): entry is CallEntry => entry.type === "call" && entry.by === undefined);
 }
 
 /** Whether the agent had the result of `earlier` in hand when it began `later`. */

@@ -40,6 +40,8 @@ export interface TrialSummary extends TrialKey {
   /** The weighted score, in suites that have a threshold. */
   score?: number;
   interruption?: Interruption;
+  /** How the trial ended, in the words of the benchmark that recorded it. */
+  termination?: string;
   grades: Grade[];
   trajectory?: TrajectoryScores;
   toolCalls: number;

@@ -1,0 +1,122 @@
+import * as z from "zod";
+import type { Run } from "../core/run.js";
+import type { Trial } from "../core/trial.js";
+
+// These schemas only check. The reader keeps each line as it was written, with any field that a later release added.
+
+const count = z.int().nonnegative();
+const amount = z.number().nonnegative();
+const share = z.number().min(0).max(1);
+const strings = z.array(z.string());
+const hashes = z.record(z.string(), z.string());
+
+const policy = z.object({ drop: share.optional(), falseBlock: share.optional(), power: share.optional() });
+const fingerprints = z.object({ fixture: z.string(), graders: hashes, invariants: hashes });
+const task = z.object({
+  fingerprint: z.string(),
+  kind: z.enum(["regression", "capability"]),
+  mustPass: z.boolean(),
+  tags: strings,
+});
+
+const baseline = z.object({
+  format: z.literal("trialgate-baseline"),
+  version: z.literal(1),
+  suite: z.string(),
+  runs: strings,
+  policy,
+  fingerprints,
+  tasks: z.record(
+    z.string(),
+    task.extend({ trials: count, passed: count }).refine((it) => it.passed <= it.trials, "More passes than trials"),
+  ),
+});
+
+const run = z.object({
+  id: z.string().min(1),
+  kind: z.enum(["run", "baseline", "gate", "import", "grade"]),
+  createdAt: z.iso.datetime({ offset: true }),
+  suite: z.string().min(1),
+  file: z.string().optional(),
+  source: z.string().optional(),
+  seed: z.number().nullable(),
+  trialsPerTask: z.int().positive().nullable(),
+  onlyIndex: count.optional(),
+  skippedTasks: strings.optional(),
+  approved: z.literal(true).optional(),
+  tasks: z
+    .array(task.extend({ id: z.string() }))
+    .refine((tasks) => new Set(tasks.map(({ id }) => id)).size === tasks.length, "Two tasks have the same id"),
+  fingerprints,
+  policy,
+  baseline: baseline.optional(),
+}) satisfies z.ZodType<Run>;
+
+export const headerSchema = z.object({ version: z.int().positive(), trials: count, run });
+
+const differences = z.array(z.object({ path: z.string() }));
+
+const grade = z.object({
+  grader: z.string(),
+  status: z.enum(["pass", "fail", "unknown", "error"]),
+  score: share.nullable(),
+  reason: z.string().optional(),
+  invariant: z.literal(true).optional(),
+  call: count.optional(),
+  differences: differences.optional(),
+});
+
+const entry = z.discriminatedUnion("type", [
+  z.object({ type: z.literal("message"), role: z.enum(["system", "user", "assistant"]), content: z.string() }),
+  z.object({ type: z.literal("reasoning"), content: z.string() }),
+  z.object({
+    type: z.literal("call"),
+    name: z.string(),
+    args: z.unknown().default(null),
+    status: z.enum(["ok", "refused", "invalid", "unknown", "broken", "pending"]),
+    error: z.string().optional(),
+    step: count,
+    endStep: count.optional(),
+    durationMs: amount.optional(),
+  }),
+]);
+
+export const trialSchema = z.object({
+  task: z.string(),
+  index: count,
+  status: z.enum(["passed", "failed", "errored"]),
+  score: share.optional(),
+  interruption: z.object({ kind: z.enum(["crash", "limit", "outage", "broken"]), message: z.string() }).optional(),
+  termination: z.string().optional(),
+  grades: z.array(grade),
+  trajectory: z
+    .object({
+      toolSelection: share,
+      argumentAccuracy: share.nullable(),
+      toolCorrectness: share,
+      callAccuracy: share,
+      precision: share,
+      recall: share,
+      f1: share,
+    })
+    .optional(),
+  toolCalls: count,
+  usage: z
+    .object({
+      inputTokens: amount,
+      outputTokens: amount,
+      cacheReadTokens: amount.optional(),
+      cacheWriteTokens: amount.optional(),
+      reasoningTokens: amount.optional(),
+    })
+    .nullable(),
+  costUsd: amount.nullable(),
+  latencyMs: amount.nullable(),
+  model: z.string().optional(),
+  retries: z.array(z.object({ part: z.string(), message: z.string(), costUsd: amount.optional() })).optional(),
+  seed: z.number().nullable(),
+  reply: z.string(),
+  transcript: z.array(entry),
+  changes: differences,
+  context: strings.optional(),
+}) satisfies z.ZodType<Trial>;

@@ -1,0 +1,19 @@
+import type { Run } from "../core/run.js";
+import type { Trial } from "../core/trial.js";
+
+export const EXPORT_FORMAT = "trialgate-export";
+/** Rises only when an older release would misread a file. A new optional field does not raise it. */
+export const EXPORT_VERSION = 1;
+
+/** The first line of an export, without its line break. The count lets a reader see that a file was cut off. */
+export function exportHeader(run: Run, trialCount: number): string {
+  return JSON.stringify({ format: EXPORT_FORMAT, version: EXPORT_VERSION, trials: trialCount, run });
+}
+
+/** One trial, without a line break. `calls` repeats the transcript's calls for other programs, and is not read back. */
+export function exportLine({ task, index, status, ...rest }: Trial): string {
+  const calls = rest.transcript.flatMap((entry) =>
+    entry.type === "call" ? { name: entry.name, args: entry.args, by: entry.by } : [],
+  );
+  return JSON.stringify({ task, index, status, calls, ...rest });
+}
