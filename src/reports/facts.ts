@@ -1,6 +1,7 @@
 import { own } from "../core/json.js";
 import type { Comparison, Counts, Interval, Note, RunResult, TaskChange } from "../core/result.js";
 import type { Usage } from "../core/usage.js";
+import { groupBy } from "./group-by.js";
 import { count, dollars, duration, percent, percentWithin, plural, points, signedPoints } from "./numbers.js";
 import type { Report } from "./report.js";
 import { reportCommand } from "./rerun.js";
@@ -72,8 +73,8 @@ export function comparisonFacts(comparison: Comparison | null): Fact[] {
       label: "Can detect",
       parts: [detectableDrop === null ? "no drop reliably" : `a drop of ${points(detectableDrop)} points or more`],
     },
-    { label: "Broke", parts: firstOf(comparison.broke, MAX_LISTED, taskChange) },
-    { label: "Improved", parts: firstOf(comparison.improved, MAX_LISTED, taskChange) },
+    { label: "Broke", parts: byFigure(comparison.broke.map(taskChange)) },
+    { label: "Improved", parts: byFigure(comparison.improved.map(taskChange)) },
     { label: "New", parts: firstOf(comparison.newTasks, MAX_LISTED, name) },
     { label: "Changed", parts: firstOf(comparison.changedTasks, MAX_LISTED, name) },
     { label: "Removed", parts: firstOf(comparison.removedTasks, MAX_LISTED, name) },
@@ -82,16 +83,16 @@ export function comparisonFacts(comparison: Comparison | null): Fact[] {
 
 export function figureFacts(result: RunResult): Fact[] {
   const { toolSelection, argumentAccuracy, latencyMs } = result;
-  const flaky = (task: string): string => {
-    const counts = own(result.byTask, task);
-    return counts ? `${name(task)} ${counts.passed}/${counts.passed + counts.failed}` : name(task);
+  const flaky = (task: string): TaskFigure => {
+    const { passed = 0, failed = 0 } = own(result.byTask, task) ?? {};
+    return { task, figure: `${passed}/${passed + failed}` };
   };
   return withParts([
     { label: "Task success", parts: [percentWithin(result.passRate, result.passRateInterval)] },
     { label: "All k pass", parts: byK("pass^", result.passHatK, result.passHatKIntervals) },
     { label: "Any k passes", parts: byK("pass@", result.passAtK, result.passAtKIntervals) },
     { label: "By tag", parts: result.passed === result.trials ? [] : tagParts(result) },
-    { label: "Flaky", parts: firstOf(result.flaky, MAX_LISTED, flaky) },
+    { label: "Flaky", parts: byFigure(result.flaky.map(flaky)) },
     {
       label: "Tools",
       parts: [
@@ -100,7 +101,7 @@ export function figureFacts(result: RunResult): Fact[] {
         ...(argumentAccuracy === null ? [] : [`argument accuracy ${percent(argumentAccuracy)}`]),
       ],
     },
-    { label: "Spend", parts: [totalCost(result), tokens(result.usage.inputTokens === null ? null : result.usage)] },
+    { label: "Spend", parts: [totalCost(result), ...tokens(result.usage.inputTokens === null ? null : result.usage)] },
     {
       label: "Latency",
       parts: latencyMs ? [`median ${duration(latencyMs.p50)}`, `p95 ${duration(latencyMs.p95)}`] : ["unknown"],
@@ -108,11 +109,11 @@ export function figureFacts(result: RunResult): Fact[] {
   ]);
 }
 
-export function tokens(usage: Usage | null): string {
-  if (!usage) return "tokens unknown";
+export function tokens(usage: Usage | null): string[] {
+  if (!usage) return ["tokens unknown"];
   const cached = usage.cacheReadTokens ? ` (${count(usage.cacheReadTokens)} cached)` : "";
   const reasoning = usage.reasoningTokens ? ` (${count(usage.reasoningTokens)} reasoning)` : "";
-  return `${plural(usage.inputTokens, "token")} in${cached}, ${count(usage.outputTokens)} out${reasoning}`;
+  return [`${plural(usage.inputTokens, "token")} in${cached}`, `${count(usage.outputTokens)} out${reasoning}`];
 }
 
 /** What a report leaves out when it shows only the first `shown` trials of its evidence. */
@@ -138,8 +139,20 @@ function name(id: string): string {
   return cut(id, MAX_NAME_LENGTH);
 }
 
-function taskChange({ task, baseline, candidate }: TaskChange): string {
-  return `${name(task)} ${baseline.passed}/${baseline.trials} → ${candidate.passed}/${candidate.trials}`;
+interface TaskFigure {
+  task: string;
+  figure: string;
+}
+
+function taskChange({ task, baseline, candidate }: TaskChange): TaskFigure {
+  return { task, figure: `${baseline.passed}/${baseline.trials} → ${candidate.passed}/${candidate.trials}` };
+}
+
+/** Tasks with the same figure share it: `a, b (10/10 → 0/3)`. */
+function byFigure(tasks: TaskFigure[]): string[] {
+  const groups = [...groupBy(tasks.slice(0, MAX_LISTED), ({ figure }) => figure)];
+  const parts = groups.map(([figure, group]) => `${group.map(({ task }) => name(task)).join(", ")} (${figure})`);
+  return tasks.length > MAX_LISTED ? [...parts, `and ${count(tasks.length - MAX_LISTED)} more`] : parts;
 }
 
 /** For k = 2 and the largest k; k = 1 is task success. */

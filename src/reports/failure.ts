@@ -2,10 +2,11 @@ import type { GradeStatus } from "../core/grade.js";
 import { own } from "../core/json.js";
 import { type CallEntry, callsIn, type MessageEntry } from "../core/transcript.js";
 import type { Trial } from "../core/trial.js";
+import { isLookup } from "./call-difference.js";
 import { tally } from "./facts.js";
 import { createLayout, type Layout, type TerminalOptions } from "./layout.js";
 import { count, plural } from "./numbers.js";
-import type { Report } from "./report.js";
+import type { Evidence, Report } from "./report.js";
 import { canRerun, rerunCommand } from "./rerun.js";
 import { compact, excerpt, oneLine, wrap } from "./text.js";
 import {
@@ -22,6 +23,7 @@ const LABEL_WIDTH = 9;
 const MAX_GRADES = 6;
 const MAX_CALLS = 10;
 const MAX_FIELDS = 5;
+const MIN_RESULT_WIDTH = 30;
 const GRADE_LABELS: Record<GradeStatus, string> = {
   pass: "Passed",
   fail: "Failed",
@@ -48,7 +50,7 @@ export function failureContext({ run, result }: Report, trial: Trial): string {
 }
 
 /** The evidence of one trial that did not pass, as safe lines that every format shows alike. */
-export function failureLines({ run, store }: Report, trial: Trial, options: TerminalOptions): string[] {
+export function failureLines({ run, store }: Report, trial: Evidence, options: TerminalOptions): string[] {
   const layout = createLayout(options, LABEL_WIDTH);
   const { colors, room, row } = layout;
   const limits = { fields: MAX_FIELDS, valueLength: 2 * (room - 20) };
@@ -59,6 +61,7 @@ export function failureLines({ run, store }: Report, trial: Trial, options: Term
   );
   return [
     ...reasonRows(trial, layout),
+    ...row("Differs", trial.divergence?.compared ? excerpt(trial.divergence.message, room, 5) : [], colors.red),
     ...row("User", asked ? excerpt(asked.content, room, 2) : []),
     ...row("Calls", callLines(trial, layout)),
     ...row("State", differences.length > 0 ? expectedAndActual(differences, layout, limits) : changes),
@@ -81,15 +84,19 @@ function reasonRows({ interruption, grades, score, status }: Trial, { colors, ro
   ];
 }
 
-/** The calls in order. A long list keeps the offending calls, those just before them, and the last ones. */
-function callLines(trial: Trial, layout: Layout): string[] {
+/** The calls in order. A long list keeps the offending calls, those just before them, and lookups last of all. */
+function callLines(trial: Evidence, layout: Layout): string[] {
   const calls = callsIn(trial.transcript);
   if (calls.length === 0) return [layout.colors.dim("none")];
   const offending = offendingCalls(trial.grades);
-  const wanted = [...offending, ...[...offending].map((at) => at - 1), ...[...calls.keys()].reverse()];
+  if (trial.divergence?.call !== undefined) offending.add(trial.divergence.call);
+  const lastFirst = [...calls.entries()].reverse();
+  const acts = lastFirst.filter(([, { name, status }]) => status !== "ok" || !isLookup(name));
+  const wanted = [...offending, ...[...offending].map((at) => at - 1), ...[...acts, ...lastFirst].map(([at]) => at)];
   const shown = [...new Set(wanted)].filter((at) => calls[at]).slice(0, MAX_CALLS);
   const digits = String(calls.length).length;
-  const gap = (size: number): string[] => (size > 0 ? [layout.colors.dim(`  … ${plural(size, "call")}`)] : []);
+  const gap = (size: number): string[] =>
+    size > 0 ? [layout.colors.dim(`  ${"…".padStart(digits)} ${plural(size, "call")}`)] : [];
   const lines: string[] = [];
   let next = 0;
   for (const at of shown.sort((a, b) => a - b)) {
@@ -105,14 +112,16 @@ function callLines(trial: Trial, layout: Layout): string[] {
 /** A result gets what is left of the call's line, but an offending call and a refusal get the room they need. */
 function describeCall(call: CallEntry, offending: boolean, { colors }: Layout, room: number): string[] {
   const name = oneLine(call.name, room / 2);
-  const text = `${name} ${compact(call.args, (offending ? 3 * (room - 10) : room) - name.length - 1)}`;
+  const text = `${name} ${compact(call.args, (offending ? 4 * (room - 12) : room) - name.length - 1)}`;
   const lines = text.length <= room ? [text] : wrap(text, room - 2);
   const left = room - 3 - (lines.at(-1) as string).length;
   const painted = offending ? lines.map(colors.red) : lines;
   const append = (tail: string): string[] => painted.with(-1, `${painted.at(-1)} ${tail}`);
   const attempt = attemptOf(call);
   if (attempt === undefined) {
-    return left < 14 || call.result === undefined ? painted : append(colors.dim(`→ ${compact(call.result, left - 2)}`));
+    const result = compact(call.result, Math.max(0, left - 2));
+    const telling = call.result !== undefined && (left >= MIN_RESULT_WIDTH || !result.endsWith("…"));
+    return telling ? append(colors.dim(`→ ${result}`)) : painted;
   }
   const refusal = excerpt(`→ ${attempt}`, room - 2, 2);
   const fits = refusal.length === 1 && (refusal[0] as string).length <= left;

@@ -6,6 +6,7 @@ import { plural } from "./numbers.js";
 import { withoutRunnerCommands } from "./plain-text.js";
 import type { Report } from "./report.js";
 import { oneLine } from "./text.js";
+import { whyOf } from "./why.js";
 
 /** What a GitHub comment holds. */
 const DEFAULT_MAX_LENGTH = 65_536;
@@ -32,6 +33,7 @@ function* versions(reports: Report[], maxLength: number): Generator<string[]> {
     const sections = parts.flatMap(({ report, failures }) => [
       ...verdict(report),
       ...figures(report),
+      ...causes(report),
       ...failures.slice(0, shown),
       ...rest(report, Math.min(shown, failures.length)),
     ]);
@@ -57,6 +59,19 @@ function figures({ result, run }: Report): string[] {
   return [
     [`| Run | ${inline(run.id)} |`, "| :-- | :-- |", ...rows].join("\n"),
     ...sentences(result.notes).map((text) => `**Note:** ${inline(text)}`),
+  ];
+}
+
+function causes(report: Report): string[] {
+  const why = whyOf(report);
+  if (!why) return [];
+  const rows = why.groups.map(
+    ({ label, trials, subjects, example }) =>
+      `| ${trials} | **${label}** | ${subjects.map(inline).join("<br>")} | ${inline(example)} |`,
+  );
+  return [
+    `**${why.title}:** ${why.scope}.`,
+    ["| Trials | Cause | Where | Example |", "| --: | :-- | :-- | :-- |", ...rows].join("\n"),
   ];
 }
 

@@ -3,10 +3,12 @@ import { comparisonFacts, type Fact, figureFacts, leftOut, sentences, totals } f
 import { failureContext, failureLines } from "./failure.js";
 import { createLayout, joinSections, type Layout, type Paint, pack, type TerminalOptions } from "./layout.js";
 import type { Report } from "./report.js";
-import { oneLine, wrap } from "./text.js";
+import { excerpt, oneLine, wrap } from "./text.js";
 import { hanging } from "./trial-parts.js";
+import { whyOf } from "./why.js";
 
 const LABEL_WIDTH = 14;
+const COUNT_WIDTH = 5;
 const VERDICT_COLORS = { pass: "green", block: "red", inconclusive: "yellow" } as const;
 
 /** The verdict, its reasons, the figures, and the evidence for each failure. */
@@ -15,6 +17,7 @@ export function terminalReport(report: Report, options: TerminalOptions): string
   const { evidence } = report;
   return joinSections([
     ...summarySections(report, options),
+    whyLines(report, options),
     ...evidence.map((trial) => [...failureHeading(report, trial, layout), ...failureLines(report, trial, options)]),
     leftOutLines(report, layout),
     // By now the first line has scrolled away.
@@ -42,6 +45,21 @@ export function summarySections(report: Report, options: TerminalOptions): strin
   ];
 }
 
+function whyLines(report: Report, options: TerminalOptions): string[] {
+  const why = whyOf(report);
+  if (!why) return [];
+  const { colors, width, room, row } = createLayout(options, COUNT_WIDTH);
+  return [
+    ...beside(colors.bold(why.title), why.title.length, why.scope, width, colors.dim),
+    ...why.groups.flatMap(({ label, trials, subjects, example }) => {
+      const heading = pack([label, ...subjects], room).map((line, at) =>
+        at === 0 ? line.replace(label, colors.bold) : line,
+      );
+      return row(trials.padStart(3), [...heading, ...excerpt(example, room, 4).map(colors.dim)], colors.bold);
+    }),
+  ];
+}
+
 function headline({ result }: Report, { colors, width }: Layout): string[] {
   const word = result.verdict.toUpperCase();
   const suite = oneLine(result.suite, width - word.length - 2);
@@ -50,7 +68,7 @@ function headline({ result }: Report, { colors, width }: Layout): string[] {
 }
 
 function failureHeading(report: Report, trial: Trial, { colors, width }: Layout): string[] {
-  const task = oneLine(trial.task, width - 2);
+  const task = oneLine(/^\d+$/.test(trial.task) ? `Task ${trial.task}` : trial.task, width - 2);
   const mark = trial.status === "failed" ? colors.red("✗") : colors.yellow("!");
   return beside(`${mark} ${colors.bold(task)}`, task.length + 2, failureContext(report, trial), width, colors.dim);
 }

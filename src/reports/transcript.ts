@@ -132,7 +132,7 @@ function usageParts({ model, usage, costUsd, latencyMs, toolCalls }: Trial): str
   return [
     ...(model ? [model] : []),
     plural(toolCalls, "call"),
-    tokens(usage),
+    ...tokens(usage),
     costUsd === null ? "cost unknown" : dollars(costUsd),
     latencyMs === null ? "latency unknown" : duration(latencyMs),
   ];

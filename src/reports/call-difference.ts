@@ -1,0 +1,68 @@
+import { isObject, type Json, own, type Path } from "../core/json.js";
+
+/** Verbs of tools that change nothing, as the first or last word of a name: `get_order`, `webSearch`. */
+const LOOKUP_WORDS = new Set(
+  "calculate calculator check count describe fetch find get grep list look lookup query read retrieve search show think view".split(
+    " ",
+  ),
+);
+
+/** A guess from the name, since a transcript does not say which tools write. */
+export function isLookup(tool: string): boolean {
+  const words =
+    tool
+      .replace(/([a-z])([A-Z])/g, "$1 $2")
+      .toLowerCase()
+      .match(/[a-z]+/g) ?? [];
+  return [words[0], words.at(-1)].some((word) => LOOKUP_WORDS.has(word as string));
+}
+
+/** Passing the user on to a person, which often ends a failed and a passing trial alike. */
+export function isHandover(tool: string): boolean {
+  return /human|escalat|hand[_-]?(off|over)/i.test(tool);
+}
+
+export interface ArgumentDifference {
+  path: Path;
+  actual: Json | undefined;
+  passing: Json | undefined;
+}
+
+/** Deeper arguments are taken as equal. */
+const MAX_DEPTH = 20;
+
+/** Where two calls' arguments differ in substance: not in wording, the order of a list, or extra nested fields. */
+export function argumentDifferences(
+  actual: Json | undefined,
+  passing: Json | undefined,
+  path: Path = [],
+): ArgumentDifference[] {
+  if (actual === passing || path.length > MAX_DEPTH || (isProse(actual) && isProse(passing))) return [];
+  if (isObject(actual) && isObject(passing)) {
+    const keys = [...new Set([...Object.keys(passing), ...Object.keys(actual)])];
+    return keys
+      .filter((key) => path.length === 0 || (Object.hasOwn(actual, key) && Object.hasOwn(passing, key)))
+      .flatMap((key) => argumentDifferences(own(actual, key), own(passing, key), [...path, key]));
+  }
+  if (Array.isArray(actual) && Array.isArray(passing) && actual.length === passing.length) {
+    return listDifferences(actual, passing, path);
+  }
+  return [{ path, actual, passing }];
+}
+
+/** Sets aside the items that both lists hold, and compares the others in order. */
+function listDifferences(actual: Json[], passing: Json[], path: Path): ArgumentDifference[] {
+  const unused = new Map<string, number[]>();
+  for (const [at, item] of passing.entries()) {
+    const key = JSON.stringify(item);
+    if (!unused.get(key)?.push(at)) unused.set(key, [at]);
+  }
+  const odd = [...actual.keys()].filter((at) => unused.get(JSON.stringify(actual[at]))?.pop() === undefined);
+  const left = [...unused.values()].flat().sort((a, b) => a - b);
+  return odd.flatMap((at, turn) => argumentDifferences(actual[at], passing[left[turn] as number], [...path, at]));
+}
+
+/** Five words or more, as in a note or a summary, which no two trials word alike. An address begins with a number. */
+function isProse(value: Json | undefined): boolean {
+  return typeof value === "string" && /^\D\S*(\s+\S+){4}/.test(value);
+}
