@@ -4,6 +4,8 @@ import type { Run } from "../core/run.js";
 import type { Trial } from "../core/trial.js";
 import { benchmarkRun } from "./benchmark-run.js";
 import { readExport } from "./export-reader.js";
+import { structureOrText } from "./json-text.js";
+import { readLines } from "./lines.js";
 import { isTauBench, readTauBench } from "./tau-bench.js";
 import { isTau2Bench, readTau2Bench } from "./tau2-bench.js";
 import { readJsonFile } from "./text.js";
@@ -24,7 +26,7 @@ export async function readRecording(file: string): Promise<Recording> {
   const exported = await readExport(file);
   if (exported) return exported;
 
-  const document = await readJsonFile(file);
+  const document = (await isJsonLines(file)) ? undefined : await readJsonFile(file);
   const benchmark = BENCHMARKS.find(({ recognises }) => recognises(document));
   if (!benchmark) {
     const isBaseline = isObject(document) && document.format === "trialgate-baseline";
@@ -43,4 +45,14 @@ export async function readRecording(file: string): Promise<Recording> {
       },
     },
   };
+}
+
+/** Whether a whole JSON value on the first line is followed by more, so that "not valid JSON" would mislead. */
+async function isJsonLines(file: string): Promise<boolean> {
+  let first: string | undefined;
+  for await (const { text } of readLines(file)) {
+    if (first !== undefined) return isObject(structureOrText(first));
+    first = text;
+  }
+  return false;
 }
