@@ -1,9 +1,10 @@
 import { formatPath, type Json } from "../core/json.js";
 import { type CallEntry, callsIn, endedBefore } from "../core/transcript.js";
 import type { Trial } from "../core/trial.js";
-import { type ArgumentDifference, argumentDifferences, isHandover, isLookup } from "./call-difference.js";
+import { type ArgumentDifference, argumentDifferences } from "./argument-difference.js";
+import { mismatchOf, nearest } from "./call-mismatch.js";
 import { compact, cut } from "./text.js";
-import { attemptOf, describeGrade, offendingCalls } from "./trial-parts.js";
+import { attemptOf, describeGrade } from "./trial-parts.js";
 
 export type CauseKind =
   | "wrong-tool"
@@ -27,16 +28,11 @@ export interface Divergence {
   compared: boolean;
 }
 
-type Finding = Omit<Divergence, "compared">;
-
-/** How a failed trial's calls differ from one passing trial's. */
-interface Mismatch {
-  extra: CallEntry[];
-  missing: CallEntry[];
-}
+type Explanation = Omit<Divergence, "compared">;
 
 const VALUE_LENGTH = 120;
 const MESSAGE_LENGTH = 400;
+const MAX_SEARCHED_LENGTH = 100_000;
 /** Calls are matched pair by pair, so longer trials are explained by their grades. */
 const MAX_COMPARED_CALLS = 300;
 
@@ -53,7 +49,7 @@ export function divergenceOf(failed: Trial, passing: Trial[]): Divergence {
   return found ? { ...found, compared: true } : { ...fromGrades(failed), compared: false };
 }
 
-function inCalls(failed: Trial, references: Trial[]): Finding | undefined {
+function inCalls(failed: Trial, references: Trial[]): Explanation | undefined {
   const calls = callsIn(failed.transcript);
   const { extra, missing } = mismatchOf(failed, references);
   const stuck = calls.find((call) => call.status !== "ok" && missing.some(({ name }) => name === call.name));
@@ -65,14 +61,7 @@ function inCalls(failed: Trial, references: Trial[]): Finding | undefined {
     // What an agent does after a refusal, such as handing over to a person, follows from the refusal.
     if (!stuck || calls.indexOf(stuck) > call) {
       const other = missing.find(({ name }) => !extra.some((each) => each.name === name));
-      const alike = references.some(({ transcript }) =>
-        callsIn(transcript).some(({ name, status }) => name === odd.name && status === "ok"),
-      );
-      const rest = other
-        ? `where a passing trial called ${other.name}`
-        : alike
-          ? "more often than passing trials did"
-          : "which no passing trial did";
+      const rest = other ? `where a passing trial called ${other.name}` : unusual(odd.name, failed, references);
       return { kind: "wrong-tool", subject: odd.name, call, message: `Called ${odd.name}, ${rest}.` };
     }
   }
@@ -87,49 +76,16 @@ function inCalls(failed: Trial, references: Trial[]): Finding | undefined {
   );
 }
 
-/**
- * Against the most similar passing trial, whatever the order. A lookup counts only where a grade names the tool, a
- * handover also where it took the place of a call. A call that one passing trial makes and another does not is harmless either way.
- */
-function mismatchOf(failed: Trial, references: Trial[]): Mismatch {
-  const calls = callsIn(failed.transcript);
-  const reasons = failed.grades.flatMap(({ status, reason }) => (status === "fail" && reason) || []).join(" ");
-  const offenders = new Set([...offendingCalls(failed.grades)].map((at) => calls[at]?.name));
-  const named = (name: string): boolean => offenders.has(name) || reasons.includes(name);
-  const matters = ({ name, status }: CallEntry): boolean => status === "ok" && (!isLookup(name) || named(name));
-  const own = calls.filter(matters);
-  const mismatches = references.map(({ transcript }) => match(own, callsIn(transcript).filter(matters)));
-  const size = ({ extra, missing }: Mismatch): number => extra.length + missing.length;
-  const closest = mismatches.reduce((best, each) => (size(each) < size(best) ? each : best));
-  const alwaysMissing = ({ name }: CallEntry): boolean =>
-    mismatches.every(({ missing }) => missing.some((each) => each.name === name));
-  const substantial = ({ name }: CallEntry): boolean => !isHandover(name) || named(name);
-  const missing = closest.missing.filter(alwaysMissing).filter(substantial);
-  const extra = closest.extra.filter((call) => mismatches.every((each) => each.extra.includes(call)));
-  return { extra: missing.length > 0 ? extra : extra.filter(substantial), missing };
-}
-
-function match(own: CallEntry[], theirs: CallEntry[]): Mismatch {
-  const missing = [...theirs];
-  const extra = own.filter((call) => {
-    const at = missing.findIndex(
-      ({ name, args }) => name === call.name && argumentDifferences(call.args, args).length === 0,
-    );
-    if (at >= 0) missing.splice(at, 1);
-    return at < 0;
-  });
-  return { extra, missing };
-}
-
-/** The call of the same tool that is most like `call`. */
-function nearest(call: CallEntry, others: CallEntry[]): CallEntry | undefined {
-  const distance = (other: CallEntry): number =>
-    new Set(argumentDifferences(call.args, other.args).map(({ path }) => path[0])).size;
-  return others.filter(({ name }) => name === call.name).sort((a, b) => distance(a) - distance(b))[0];
+function unusual(tool: string, failed: Trial, references: Trial[]): string {
+  const uses = ({ transcript }: Trial): number =>
+    callsIn(transcript).filter(({ name, status }) => name === tool && status === "ok").length;
+  const most = Math.max(...references.map(uses));
+  if (most === 0) return "which no passing trial did";
+  return uses(failed) > most ? "more often than any passing trial" : "with arguments that no passing trial used";
 }
 
 /** A misreading, if the right value and the wrong one both stood in a single result that the agent had in hand. */
-function wrongArgument(call: CallEntry, twin: CallEntry, calls: CallEntry[]): Finding {
+function wrongArgument(call: CallEntry, twin: CallEntry, calls: CallEntry[]): Explanation {
   const { path, actual, passing } = argumentDifferences(call.args, twin.args)[0] as ArgumentDifference;
   const sent = `Called ${call.name} with ${formatPath(path) || "arguments"} ${contrast(actual, passing)}.`;
   const about = { subject: [call.name, ...path.slice(0, 1)].join("."), call: calls.indexOf(call) };
@@ -155,7 +111,7 @@ function without(items: Json[], others: Json[]): Json[] {
   return items.filter((item) => !known.has(JSON.stringify(item)));
 }
 
-function failedAttempt(call: CallEntry, calls: CallEntry[]): Finding {
+function failedAttempt(call: CallEntry, calls: CallEntry[]): Explanation {
   const kind = call.status === "invalid" ? "wrong-argument" : call.status === "unknown" ? "wrong-tool" : "tool-error";
   const message = cut(`${call.name} did not succeed (${attemptOf(call)}).`, MESSAGE_LENGTH);
   return { kind, subject: call.name, call: calls.indexOf(call), message };
@@ -175,10 +131,8 @@ function holds({ result }: CallEntry, values: (Json | undefined)[]): boolean {
   return wanted.flat().every((figure) => present.has(figure));
 }
 
-const MAX_SEARCHED_LENGTH = 100_000;
-
 /** With the same calls: a figure that a grade misses and passing trials said, though a result held it. */
-function inReply(failed: Trial, references: Trial[]): Finding | undefined {
+function inReply(failed: Trial, references: Trial[]): Explanation | undefined {
   const calls = callsIn(failed.transcript);
   const said = ({ transcript }: Trial): Set<string> =>
     new Set(
@@ -201,7 +155,7 @@ function inReply(failed: Trial, references: Trial[]): Finding | undefined {
   return undefined;
 }
 
-function fromGrades({ grades, transcript, trajectory }: Trial): Finding {
+function fromGrades({ grades, transcript, trajectory }: Trial): Explanation {
   const calls = callsIn(transcript);
   const failures = grades.filter(({ status }) => status === "fail");
   const grade = failures.find(({ call }) => call !== undefined) ?? failures[0];

@@ -2,7 +2,7 @@ import type { GradeStatus } from "../core/grade.js";
 import { own } from "../core/json.js";
 import { type CallEntry, callsIn, type MessageEntry } from "../core/transcript.js";
 import type { Trial } from "../core/trial.js";
-import { isLookup } from "./call-difference.js";
+import { isLookup } from "./call-mismatch.js";
 import { tally } from "./facts.js";
 import { createLayout, type Layout, type TerminalOptions } from "./layout.js";
 import { count, plural } from "./numbers.js";

@@ -71,6 +71,7 @@ export function transcriptReport(run: Run, trial: Trial, options: TranscriptOpti
       ...(trial.retries ?? []).flatMap(({ part, message }) =>
         row("Retried", linesOf(`${part}: ${message}`, MAX_LINES.result)),
       ),
+      ...row("Ended by", trial.termination ? linesOf(trial.termination, 1) : []),
       ...row("Usage", pack(usageParts(trial), room)),
       ...row("Run", pack([run.id], room)),
       ...row("Rerun", canRerun(run) ? [colors.cyan(rerunCommand(run, trial, options.store))] : []),
@@ -99,6 +100,7 @@ function conversation({ transcript, grades }: Trial, page: Page): string[] {
       const opensTurn = at > 0 && entry.type === "message" && entry.role === "user";
       return [...(opensTurn ? [""] : []), ...speech(entry, page)];
     }
+    if (entry.by === "user") return page.row("User call", callLines(entry, undefined, page));
     const own = position++;
     const parallel = calls[own - 1]?.step === entry.step;
     const label = offending.has(own) ? `Call ${own + 1} ▶` : `Call ${own + 1}`;

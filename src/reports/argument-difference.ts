@@ -1,27 +1,5 @@
 import { isObject, type Json, own, type Path } from "../core/json.js";
 
-/** Verbs of tools that change nothing, as the first or last word of a name: `get_order`, `webSearch`. */
-const LOOKUP_WORDS = new Set(
-  "calculate calculator check count describe fetch find get grep list look lookup query read retrieve search show think view".split(
-    " ",
-  ),
-);
-
-/** A guess from the name, since a transcript does not say which tools write. */
-export function isLookup(tool: string): boolean {
-  const words =
-    tool
-      .replace(/([a-z])([A-Z])/g, "$1 $2")
-      .toLowerCase()
-      .match(/[a-z]+/g) ?? [];
-  return [words[0], words.at(-1)].some((word) => LOOKUP_WORDS.has(word as string));
-}
-
-/** Passing the user on to a person, which often ends a failed and a passing trial alike. */
-export function isHandover(tool: string): boolean {
-  return /human|escalat|hand[_-]?(off|over)/i.test(tool);
-}
-
 export interface ArgumentDifference {
   path: Path;
   actual: Json | undefined;
