@@ -41,7 +41,7 @@ export interface Reliability extends Counts {
 
 export interface Figures extends Reliability {
   toolCalls: number;
-  /** Means over scored trials with `expect.calls`; null without any. */
+  /** Means over the tasks with `expect.calls`, from scored trials; null without any. */
   toolSelection: number | null;
   argumentAccuracy: number | null;
   /** Totals. Null if any trial's figure is unknown. */
@@ -87,6 +87,8 @@ export interface Decision {
   /** Empty exactly when the verdict is a pass. Those that block come first. */
   findings: Finding[];
   notes: Note[];
+  /** Only in the nightly tier: the findings that would have blocked. */
+  alerts?: Finding[];
   /** Null when there was no baseline, or no task to pair. */
   comparison: Comparison | null;
 }

@@ -4,6 +4,9 @@ import type { SuiteInfo } from "./suite-info.js";
 /** The command that made the run. */
 export type RunKind = "run" | "baseline" | "gate" | "import" | "grade";
 
+/** `commit`: every trial must pass. `merge`: the statistical gate. `nightly`: a fixed size, and it never blocks. */
+export type Tier = "commit" | "merge" | "nightly";
+
 /** A run's header. With its trials, it is all that a verdict is computed from. */
 export interface Run extends SuiteInfo {
   id: string;
@@ -12,8 +15,13 @@ export interface Run extends SuiteInfo {
   createdAt: string;
   /** Every trial's seed derives from it; null for a recording from elsewhere. */
   seed: number | null;
-  /** Trials planned for each task; null for a recording, which holds whatever was recorded. */
+  /** Trials planned for each task, or for a gate its budget a task; null for a recording, which holds whatever was recorded. */
   trialsPerTask: number | null;
+  /** The suite's `trials`: what a gate gives each must-pass task. */
+  mustPassTrials?: number;
+  tier?: Tier;
+  /** Set by `--max-spend`, in place of the policy's cap. */
+  maxSpendUsd?: number;
   /** Set by `--index`: each task runs this one trial only. */
   onlyIndex?: number;
   /** `--task` or `--tag` chose only some of the suite's tasks; these were left out. */

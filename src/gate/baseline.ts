@@ -1,49 +1,86 @@
 import * as z from "zod";
-import type { Baseline } from "../core/baseline.js";
+import type { Baseline, BaselineTask, Measured } from "../core/baseline.js";
 import { SetupError } from "../core/errors.js";
 import { formatPath, isObject } from "../core/json.js";
 import type { Run } from "../core/run.js";
 import type { TrialSummary } from "../core/trial.js";
-import { MAX_UNSCORED } from "./hard-rules.js";
+import { type Moments, momentsOf } from "../stats/moments.js";
+import { meanOf, sumOf } from "../stats/sums.js";
+import { isBrokenInvariant, MAX_UNSCORED, RESUME } from "./hard-rules.js";
+import { AMOUNTS, changeLimitsOf, covers, type Measure } from "./measures.js";
 import { policySchema } from "./policy-schema.js";
-import { plannedPerTask, totalCounts, trialsByTask } from "./task-trials.js";
+import { fixedPart, plannedPerTask, type TaskTrials, trialsByTask } from "./task-trials.js";
 import { count, named, percent } from "./words.js";
 
 /** Refuses a run with too many trials unscored or missing. */
 export function freezeBaseline(run: Run, trials: TrialSummary[]): Baseline {
-  const tasks = trialsByTask(run, trials);
-  const counts = totalCounts(tasks);
-  const scored = counts.passed + counts.failed;
-  const planned = Math.max(counts.trials, tasks.length * plannedPerTask(run));
-  const remedy = "Fix the cause, then run again with --resume, which repeats only those that are lacking.";
-  if (scored === 0 || planned - scored > MAX_UNSCORED * planned) {
-    const message = `Only ${scored} of ${count(planned, "trial")} were scored; a baseline needs ${percent(1 - MAX_UNSCORED)}.`;
-    throw new SetupError({ file: run.file, message, remedy });
+  const baseline = baselineOf(run, trials);
+  const message = whyUnfit(baseline);
+  if (message) throw new SetupError({ file: run.file, message, remedy: RESUME });
+  return baseline;
+}
+
+/** Undefined if enough of the trials were scored. */
+export function whyUnfit({ tasks, unscored = 0 }: Baseline): string | undefined {
+  const scored = sumOf(Object.values(tasks), ({ trials }) => trials);
+  if (scored === 0 || unscored > MAX_UNSCORED * (scored + unscored)) {
+    return `Only ${scored} of ${count(scored + unscored, "trial")} were scored; a baseline needs ${percent(1 - MAX_UNSCORED)}.`;
   }
-  const unscored = tasks.filter(({ passed, failed }) => passed + failed === 0).map(({ task }) => task.id);
-  if (unscored.length > 0) {
-    const message = `A baseline needs a scored trial of every task, and there is none of ${named(unscored)}.`;
-    throw new SetupError({ file: run.file, message, remedy });
-  }
-  return baselineOf(run, trials);
+  const empty = Object.entries(tasks).flatMap(([id, { trials }]) => (trials === 0 ? [id] : []));
+  return empty.length > 0
+    ? `A baseline needs a scored trial of every task, and there is none of ${named(empty)}.`
+    : undefined;
 }
 
 /** The run's scored trials in the form of a baseline, however few they are. */
 export function baselineOf(run: Run, trials: TrialSummary[]): Baseline {
-  const tasks = trialsByTask(run, trials).map(({ task: { id, ...task }, passed, failed }) => [
-    id,
-    { passed, trials: passed + failed, ...task },
-  ]);
-  const { suite, policy, fingerprints } = run;
+  const tasks = fixedPart(run, trialsByTask(run, trials));
+  const always = [AMOUNTS.maxCostIncrease, AMOUNTS.maxTokenIncrease];
+  const ruled = changeLimitsOf(run.policy).map(({ measure }) => measure);
+  const measures = [...new Set([...always, ...ruled.filter(({ scale }) => scale !== "passes")])];
+  const unscored = sumOf(tasks, (task) => Math.max(task.trials, plannedPerTask(run)) - task.passed - task.failed);
+  const latencies = tasks.flatMap(({ results }) => valuesOf(results, AMOUNTS.maxLatencyIncrease));
   return {
     format: "trialgate-baseline",
     version: 1,
-    suite,
+    suite: run.suite,
     runs: [run.id],
-    policy,
-    fingerprints,
-    tasks: Object.fromEntries(tasks),
+    seeds: run.seed === null ? [] : [run.seed],
+    ...(unscored > 0 && { unscored }),
+    ...(run.mustPassTrials !== undefined && { mustPassTrials: run.mustPassTrials }),
+    ...(latencies.length > 0 && { latencyMs: Number(meanOf(latencies, (ms) => ms).toPrecision(2)) }),
+    policy: run.policy,
+    fingerprints: run.fingerprints,
+    tasks: Object.fromEntries(tasks.map((task) => [task.task.id, recordOf(task, measures)])),
   };
+}
+
+function recordOf({ task, results, passed, failed }: TaskTrials, measures: Measure[]): BaselineTask {
+  const { id: _, ...info } = task;
+  const measured = measures.flatMap((measure) => {
+    const values = covers(measure, task) ? valuesOf(results, measure) : [];
+    return values.length > 0 ? [[measure.name, toMeasured(momentsOf(values))] as const] : [];
+  });
+  const broke = new Map<string, number>();
+  for (const { grades } of results) {
+    for (const { grader } of grades.filter(isBrokenInvariant)) broke.set(grader, (broke.get(grader) ?? 0) + 1);
+  }
+  return {
+    passed,
+    trials: passed + failed,
+    ...info,
+    ...(measured.length > 0 && { measures: Object.fromEntries(measured) }),
+    ...(broke.size > 0 && { broke: Object.fromEntries(broke) }),
+  };
+}
+
+function valuesOf(results: TrialSummary[], { read }: Measure): number[] {
+  return results.map(read).filter((value) => typeof value === "number");
+}
+
+/** Rounded, to keep the file short. */
+export function toMeasured({ count: trials, mean, deviation }: Moments): Measured {
+  return [trials, Number(mean.toPrecision(5)), deviation < 1e-6 * mean ? 0 : Number(deviation.toPrecision(2))];
 }
 
 /** JSON with one line a task, so that a change to the file reads well in a review. */
@@ -57,27 +94,39 @@ export function formatBaseline({ tasks, ...header }: Baseline): string {
 }
 
 const hashes = z.record(z.string(), z.string());
-const baselineSchema = z.object({
-  format: z.literal("trialgate-baseline"),
+const amount = z.number().min(0);
+const trialCount = z.int().min(0).max(1e6);
+
+const headerSchema = z.object({
   version: z.literal(1),
   suite: z.string(),
   runs: z.array(z.string()),
+  seeds: z.array(z.number()).optional(),
+  unscored: z.int().min(0).optional(),
+  mustPassTrials: trialCount.optional(),
+  latencyMs: amount.optional(),
+  sinceReference: z.record(z.string(), amount).optional(),
   policy: policySchema,
   fingerprints: z.object({ fixture: z.string(), graders: hashes, invariants: hashes }),
-  tasks: z.record(
-    z.string(),
-    z
-      .object({
-        passed: z.int().min(0),
-        trials: z.int().min(0),
-        fingerprint: z.string(),
-        kind: z.enum(["regression", "capability"]),
-        mustPass: z.boolean(),
-        tags: z.array(z.string()),
-      })
-      .refine(({ passed, trials }) => passed <= trials, "More trials passed than were run"),
-  ),
+  tasks: z.record(z.string(), z.unknown()),
 });
+
+const taskSchema = z
+  .object({
+    passed: trialCount,
+    trials: trialCount.min(1),
+    fingerprint: z.string(),
+    kind: z.enum(["regression", "capability"]),
+    mustPass: z.boolean(),
+    tags: z.array(z.string()),
+    measures: z.record(z.string(), z.tuple([trialCount.min(1), amount, amount])).optional(),
+    broke: z.record(z.string(), trialCount).optional(),
+    reference: z.tuple([trialCount, trialCount.min(1)]).optional(),
+  })
+  .refine(
+    ({ passed, trials, reference = [0, 1] }) => passed <= trials && reference[0] <= reference[1],
+    "More trials passed than were run",
+  );
 
 /** Checks the parsed JSON of a baseline file. */
 export function parseBaseline(value: unknown, file: string): Baseline {
@@ -92,10 +141,19 @@ export function parseBaseline(value: unknown, file: string): Baseline {
     const message = `This baseline has version ${value.version}, and this release of Trialgate reads up to version 1.`;
     throw new SetupError({ file, message, remedy: "Update Trialgate." });
   }
-  const { error } = baselineSchema.safeParse(value);
-  if (!error) return value as unknown as Baseline;
+  // Task by task, and the value itself is returned, because zod drops a key named `__proto__`.
+  const issues = [
+    ...(headerSchema.safeParse(value).error?.issues ?? []),
+    ...Object.entries(isObject(value.tasks) ? value.tasks : {}).flatMap(([id, task]) =>
+      (taskSchema.safeParse(task).error?.issues ?? []).map(({ path, message }) => ({
+        path: ["tasks", id, ...path],
+        message,
+      })),
+    ),
+  ];
+  if (issues.length === 0) return value as unknown as Baseline;
   throw new SetupError(
-    error.issues.map(({ path, message }) => ({
+    issues.map(({ path, message }) => ({
       file,
       place: formatPath(path as (string | number)[]),
       message: `The baseline is damaged. ${message}.`,

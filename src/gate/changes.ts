@@ -4,10 +4,9 @@ import { DEFAULT_FALSE_BLOCK, DEFAULT_POWER, type Policy } from "../core/policy.
 import type { Finding, Note } from "../core/result.js";
 import type { Run } from "../core/run.js";
 import type { Fingerprints, TaskInfo } from "../core/suite-info.js";
+import { sumOf } from "../stats/sums.js";
+import { MAX_UNSCORED } from "./hard-rules.js";
 import { count, named } from "./words.js";
-
-/** What must be known of a run to tell how its suite differs from the baseline's. */
-export type SuiteState = Pick<Run, "tasks" | "fingerprints" | "policy" | "skippedTasks" | "approved">;
 
 export interface Changes {
   /** The baseline's record of each task that is unchanged and was scored there. */
@@ -23,7 +22,7 @@ export interface Changes {
 
 const APPROVE = "If that is intended, run again with --approve, and then freeze a new baseline.";
 
-export function changesSince(baseline: Baseline, suite: SuiteState): Changes {
+export function changesSince(baseline: Baseline, suite: Run): Changes {
   const unchanged = new Map<string, BaselineTask>();
   const [newTasks, changedTasks]: [string[], string[]] = [[], []];
   for (const { id, fingerprint } of suite.tasks) {
@@ -60,7 +59,14 @@ export function changesSince(baseline: Baseline, suite: SuiteState): Changes {
       findings.push({ verdict: "inconclusive", rule: "not-comparable", message });
     }
   }
-  const comparable = suite.approved === true || remeasured.length === 0;
+  const { unscored = 0 } = baseline;
+  const planned = unscored + sumOf(Object.values(baseline.tasks), ({ trials }) => trials);
+  const sound = unscored <= MAX_UNSCORED * planned;
+  if (!sound) {
+    const message = `Only ${planned - unscored} of the baseline's ${count(planned, "trial")} were scored, too few to compare with. Finish that run with --resume.`;
+    findings.push({ verdict: "inconclusive", rule: "not-comparable", message });
+  }
+  const comparable = sound && (suite.approved === true || remeasured.length === 0);
   return { unchanged, newTasks, changedTasks, removedTasks, comparable, findings, notes };
 }
 

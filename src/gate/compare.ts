@@ -4,6 +4,7 @@ import type { Run } from "../core/run.js";
 import type { TrialSummary } from "../core/trial.js";
 import { baselineOf } from "./baseline.js";
 import { resultOf } from "./result.js";
+import { isSequential } from "./task-trials.js";
 
 export interface StoredRun {
   run: Run;
@@ -12,7 +13,15 @@ export interface StoredRun {
 
 /** Judges `candidate` with `base` as its baseline. A `policy` takes the place of both runs' own. */
 export function compareRuns(base: StoredRun, candidate: StoredRun, policy?: Policy): { run: Run; result: RunResult } {
-  const baseline = baselineOf({ ...base.run, policy: policy ?? base.run.policy }, base.trials);
-  const run = { ...candidate.run, policy: policy ?? candidate.run.policy, baseline };
+  const inForce = policy ?? candidate.run.policy;
+  // The baseline holds what the rules in force need, and keeps its own policy to show a weakening.
+  const baseline = { ...baselineOf({ ...base.run, policy: inForce }, base.trials), policy: policy ?? base.run.policy };
+  const run = { ...asFixedSize(candidate.run), policy: inForce, baseline };
   return { run, result: resultOf(run, candidate.trials) };
+}
+
+/** A gate's trials were chosen for another baseline, and a nightly run that is compared on request may block. */
+function asFixedSize(run: Run): Run {
+  if (isSequential(run)) return { ...run, trialsPerTask: null };
+  return run.tier === "nightly" ? { ...run, kind: run.kind === "gate" ? "run" : run.kind, tier: undefined } : run;
 }

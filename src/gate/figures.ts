@@ -3,80 +3,81 @@ import type { Grade } from "../core/grade.js";
 import type { Figures, Interval, Reliability } from "../core/result.js";
 import type { TrialSummary } from "../core/trial.js";
 import { addUsage, type Usage } from "../core/usage.js";
-import { meanInterval, passAtK, passHatK, type Tally } from "../stats/reliability.js";
+import { meanInterval, passAtK, passHatK, rateOf, type Tally } from "../stats/reliability.js";
 import { meanOf, sumOf } from "../stats/sums.js";
-import { addTo, type TaskTrials, totalCounts } from "./task-trials.js";
+import { addTo, type FairTrials, type TaskTrials, totalCounts } from "./task-trials.js";
 
 /** pass^k and pass@k are listed up to this k. */
-export const MAX_K = 100;
+const MAX_K = 100;
 
-/** `fixedTrials`: how many of each task's first trials would have run whatever the results; pass^k uses only those. */
-export function figuresOf(tasks: TaskTrials[], fixedTrials: number): Figures {
+/** A task with the scored trials that its rates come from, and their tallies. */
+interface Rated {
+  entry: TaskTrials;
+  scored: TrialSummary[];
+  forRates: Tally;
+  forRepeats: Tally;
+}
+
+/** Counts and totals cover all trials. Rates cover only the fair ones. */
+export function figuresOf(tasks: TaskTrials[], fair: FairTrials): Figures {
   const trials = tasks.flatMap(({ results }) => results);
-  const scored = trials.filter(({ status }) => status !== "errored");
+  const rated = tasks.map((entry, at): Rated => {
+    const limit = fair.forRates(at);
+    const scored = entry.results.filter(({ status, index }) => status !== "errored" && index < limit);
+    return { entry, scored, forRates: tallyOf(scored, limit), forRepeats: tallyOf(scored, fair.forRepeats) };
+  });
+  const meanScore = (name: "toolSelection" | "argumentAccuracy"): number | null =>
+    meanOfKnown(rated.map(({ scored }) => meanOfKnown(scored.map(({ trajectory }) => trajectory?.[name]))));
   const trialsWithoutCost = sumOf(trials, ({ costUsd }) => Number(costUsd === null));
   const knownCostUsd = sumOf(trials, spendOf);
-  const byTag = new Map<string, TaskTrials[]>();
-  for (const entry of tasks) for (const tag of new Set(entry.task.tags)) addTo(byTag, tag, entry);
+  const byTag = new Map<string, Rated[]>();
+  for (const task of rated) for (const tag of new Set(task.entry.task.tags)) addTo(byTag, tag, task);
   return {
-    ...reliabilityOf(tasks, fixedTrials),
+    ...reliabilityOf(rated),
     toolCalls: sumOf(trials, ({ toolCalls }) => toolCalls),
-    toolSelection: meanOfKnown(scored.map(({ trajectory }) => trajectory?.toolSelection)),
-    argumentAccuracy: meanOfKnown(scored.map(({ trajectory }) => trajectory?.argumentAccuracy)),
+    toolSelection: meanScore("toolSelection"),
+    argumentAccuracy: meanScore("argumentAccuracy"),
     usage: totalUsage(trials),
     costUsd: trialsWithoutCost > 0 ? null : knownCostUsd,
     knownCostUsd,
     trialsWithoutCost,
-    latencyMs: latencyOf(scored),
+    latencyMs: latencyOf(trials.filter(({ status }) => status !== "errored")),
     flaky: tasks.filter(({ passed, failed }) => passed > 0 && failed > 0).map(({ task }) => task.id),
-    byTag: Object.fromEntries([...byTag].map(([tag, tagged]) => [tag, reliabilityOf(tagged, fixedTrials)])),
+    byTag: Object.fromEntries([...byTag].map(([tag, tagged]) => [tag, reliabilityOf(tagged)])),
     byGrader: gradersOf(trials),
     byTask: Object.fromEntries(tasks.map((entry) => [entry.task.id, totalCounts([entry])])),
   };
 }
 
 /** What is known to have been spent on a trial, with its abandoned attempts. */
-export function spendOf({ costUsd, retries = [] }: TrialSummary): number {
-  return (costUsd ?? 0) + sumOf(retries, (retry) => retry.costUsd ?? 0);
+export function spendOf({ costUsd, retries }: TrialSummary): number {
+  return (costUsd ?? 0) + (retries ? sumOf(retries, (retry) => retry.costUsd ?? 0) : 0);
 }
 
-function reliabilityOf(tasks: TaskTrials[], fixedTrials: number): Reliability {
-  const all = scoredTallies(tasks, Infinity);
-  const rates = all.map(({ passed, trials }) => passed / trials);
-  const fixed = scoredTallies(tasks, fixedTrials);
+function tallyOf(scored: TrialSummary[], limit: number): Tally {
+  return {
+    passed: sumOf(scored, ({ index, status }) => Number(index < limit && status === "passed")),
+    trials: sumOf(scored, ({ index }) => Number(index < limit)),
+  };
+}
+
+function reliabilityOf(tasks: Rated[]): Reliability {
+  const all = tasks.map(({ forRates }) => forRates).filter(({ trials }) => trials > 0);
+  const fixed = tasks.map(({ forRepeats }) => forRepeats).filter(({ trials }) => trials > 0);
   const maxK = fixed.reduce((least, { trials }) => Math.min(least, trials), fixed.length > 0 ? MAX_K : 0);
-  const hat = curve(fixed, maxK, passHatK);
-  const at = curve(fixed, maxK, passAtK);
+  const [hat, at] = [curve(fixed, maxK, passHatK), curve(fixed, maxK, passAtK)];
+  const rates = all.map(rateOf);
+  const scored = sumOf(all, ({ trials }) => trials);
   return {
     tasks: tasks.length,
-    ...totalCounts(tasks),
+    ...totalCounts(tasks.map(({ entry }) => entry)),
     passRate: meanOfKnown(rates),
-    passRateInterval:
-      all.length > 0
-        ? meanInterval(
-            rates,
-            sumOf(all, ({ trials }) => trials),
-          )
-        : null,
+    passRateInterval: scored > 0 ? meanInterval(rates, scored) : null,
     passHatK: hat.means,
     passAtK: at.means,
     passHatKIntervals: hat.intervals,
     passAtKIntervals: at.intervals,
   };
-}
-
-function scoredTallies(tasks: TaskTrials[], firstTrials: number): Tally[] {
-  const tallies: Tally[] = [];
-  for (const { results } of tasks) {
-    const tally = { passed: 0, trials: 0 };
-    for (const { index, status } of results) {
-      if (index >= firstTrials || status === "errored") continue;
-      tally.trials++;
-      if (status === "passed") tally.passed++;
-    }
-    if (tally.trials > 0) tallies.push(tally);
-  }
-  return tallies;
 }
 
 function curve(tallies: Tally[], maxK: number, estimate: typeof passHatK): { means: number[]; intervals: Interval[] } {

@@ -1,22 +1,31 @@
 import type { Grade } from "../core/grade.js";
 import type { Finding } from "../core/result.js";
+import type { Tier } from "../core/run.js";
+import type { TaskInfo } from "../core/suite-info.js";
 import type { TrialSummary } from "../core/trial.js";
-import { sumOf } from "../stats/sums.js";
 import { addTo, type TaskTrials, totalCounts } from "./task-trials.js";
 import { count, percent } from "./words.js";
 
 /** With a larger share of trials not scored, there is no verdict and no baseline. */
 export const MAX_UNSCORED = 0.05;
 
-const RESUME = "Fix the cause, then run again with --resume, which repeats only those.";
+export const RESUME = "Fix the cause, then run again with --resume, which repeats only those.";
 
 export function isBrokenInvariant({ invariant, status }: Grade): boolean {
   return invariant === true && status === "fail";
 }
 
+export function mustAlwaysPass({ mustPass, kind }: TaskInfo, tier: Tier | undefined): boolean {
+  return mustPass || (tier === "commit" && kind === "regression");
+}
+
 /** The rules that need no statistics: invariants, must-pass tasks, and enough trials scored. */
-export function hardFindings(tasks: TaskTrials[]): Finding[] {
-  return [...tasks.flatMap(invariantFindings), ...tasks.flatMap(mustPassFindings), ...unscoredFindings(tasks)];
+export function hardFindings(tasks: TaskTrials[], tier: Tier | undefined): Finding[] {
+  return [
+    ...tasks.flatMap(invariantFindings),
+    ...tasks.filter(({ task }) => mustAlwaysPass(task, tier)).flatMap(mustPassFindings),
+    ...unscoredFindings(tasks),
+  ];
 }
 
 function invariantFindings({ task, results }: TaskTrials): Finding[] {
@@ -41,18 +50,16 @@ function invariantFindings({ task, results }: TaskTrials): Finding[] {
   });
 }
 
-function mustPassFindings(entry: TaskTrials): Finding[] {
-  return entry.task.mustPass ? allMustPass(entry, "must-pass", `The must-pass task "${entry.task.id}"`) : [];
-}
-
-/** Blocks if any of the task's trials failed, and is inconclusive if any was not scored. */
-export function allMustPass({ task, results, failed, errored }: TaskTrials, rule: string, subject: string): Finding[] {
+function mustPassFindings({ task, results, failed, errored }: TaskTrials): Finding[] {
+  const subject = task.mustPass
+    ? `The must-pass task "${task.id}"`
+    : `In the commit tier all must pass, and "${task.id}"`;
   const trial = results.find(({ status }) => status === (failed > 0 ? "failed" : "errored"));
   if (!trial) return [];
   const share = `${failed || errored} of ${count(results.length, "trial")}${because(reasonOf(trial))}`;
   const finding: Finding =
     failed > 0
-      ? { verdict: "block", rule, message: `${subject} failed ${share}` }
+      ? { verdict: "block", rule: "must-pass", message: `${subject} failed ${share}` }
       : { verdict: "inconclusive", rule: "not-scored", message: `${subject} was not scored in ${share} ${RESUME}` };
   return [{ ...finding, task: task.id, index: trial.index }];
 }
@@ -65,18 +72,6 @@ function unscoredFindings(tasks: TaskTrials[]): Finding[] {
     `Only ${trials - errored} of ${count(trials, "trial")} could be scored; a verdict needs ${percent(1 - MAX_UNSCORED)}. ` +
     `The first that could not${because(first && reasonOf(first))} ${RESUME}`;
   return [{ verdict: "inconclusive", rule: "not-scored", message, task: first?.task, index: first?.index }];
-}
-
-/** A run of a fixed size that lacks some of its trials. */
-export function missingFindings(tasks: TaskTrials[], perTask: number): Finding[] {
-  if (tasks.every(({ trials }) => trials === 0)) {
-    const message = "The run holds no trials, so nothing was tested.";
-    return [{ verdict: "inconclusive", rule: "no-trials", message }];
-  }
-  const missing = sumOf(tasks, ({ trials }) => Math.max(0, perTask - trials));
-  if (missing === 0) return [];
-  const message = `The run lacks ${missing} of its ${tasks.length * perTask} planned trials. Finish it with --resume.`;
-  return [{ verdict: "inconclusive", rule: "incomplete", message }];
 }
 
 function reasonOf({ interruption, grades, status }: TrialSummary): string | undefined {

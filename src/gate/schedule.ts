@@ -1,6 +1,8 @@
 import type { Run } from "../core/run.js";
 import { type TrialKey, type TrialSummary, trialId } from "../core/trial.js";
-import { plannedPerTask } from "./task-trials.js";
+import { SequentialSchedule } from "./sequential-schedule.js";
+import { capOf, Purse } from "./spend-cap.js";
+import { isSequential, plannedPerTask } from "./task-trials.js";
 
 /** Says which trial to run next. The run is over when `next` gives nothing and no trial is in flight. */
 export interface Schedule {
@@ -16,6 +18,13 @@ export interface Schedule {
 
 /** `stored` are the trials of a run that is being resumed; those that were scored never run again. */
 export function createSchedule(run: Run, stored: TrialSummary[]): Schedule {
+  const schedule = isSequential(run) ? new SequentialSchedule(run, stored) : fixedSchedule(run, stored);
+  const cap = capOf(run);
+  return cap === undefined ? schedule : capped(schedule, new Purse(cap, stored));
+}
+
+/** Round by round over the tasks, whatever the results. */
+function fixedSchedule(run: Run, stored: TrialSummary[]): Schedule {
   const scored = new Set(stored.filter(({ status }) => status !== "errored").map(trialId));
   const total = run.tasks.length * plannedPerTask(run);
   let position = 0;
@@ -32,5 +41,28 @@ export function createSchedule(run: Run, stored: TrialSummary[]): Schedule {
     record() {},
     settled: false,
     expectedTrials: total,
+  };
+}
+
+function capped(schedule: Schedule, purse: Purse): Schedule {
+  let held: TrialKey | undefined;
+  return {
+    next() {
+      if (schedule.settled) return undefined;
+      const key = held ?? schedule.next();
+      const admitted = key !== undefined && purse.admit(key);
+      held = admitted ? undefined : key;
+      return admitted ? key : undefined;
+    },
+    record(trial) {
+      purse.settle(trial);
+      schedule.record(trial);
+    },
+    get settled() {
+      return schedule.settled;
+    },
+    get expectedTrials() {
+      return schedule.expectedTrials;
+    },
   };
 }

@@ -9,6 +9,14 @@ export interface TaskTrials extends Counts {
   results: TrialSummary[];
 }
 
+/** Which trials give unbiased figures, because no result chose them. */
+export interface FairTrials {
+  /** For rates: this many of the first trials of the task at this position. */
+  forRates(at: number): number;
+  /** For pass^k and pass@k: this many of the first trials of every task. */
+  forRepeats: number;
+}
+
 /** One entry for each of the run's tasks, in the suite's order, so that nothing depends on when trials ended. */
 export function trialsByTask(run: Run, trials: readonly TrialSummary[]): TaskTrials[] {
   const results = new Map<string, TrialSummary[]>(run.tasks.map(({ id }) => [id, []]));
@@ -33,9 +41,29 @@ export function totalCounts(parts: readonly Counts[]): Counts {
   return total;
 }
 
+/** Whether the run's results decide which trials it gets. All other runs have a fixed size. */
+export function isSequential(run: Run): boolean {
+  return isAdaptive(run) && run.trialsPerTask !== null && run.onlyIndex === undefined;
+}
+
+function isAdaptive({ kind, tier }: Run): boolean {
+  return kind === "gate" && tier !== "commit" && tier !== "nightly";
+}
+
+/** The trials that would have run whatever the results, and so are fair to compare with any other run. */
+export function fixedPart(run: Run, tasks: TaskTrials[]): TaskTrials[] {
+  if (!isAdaptive(run) || run.onlyIndex !== undefined) return tasks;
+  return tasks.map(({ task, results }) =>
+    taskTrials(
+      task,
+      results.filter(({ index }) => index === 0),
+    ),
+  );
+}
+
 /** The trials that a fixed-size run plans for each task; a recording needs one. */
 export function plannedPerTask(run: Run): number {
-  return run.onlyIndex === undefined ? (run.trialsPerTask ?? 1) : 1;
+  return run.onlyIndex === undefined && !isAdaptive(run) ? (run.trialsPerTask ?? 1) : 1;
 }
 
 export function addTo<Key, Value>(groups: Map<Key, Value[]>, key: Key, value: Value): void {

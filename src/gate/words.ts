@@ -10,6 +10,10 @@ export function points(difference: number): string {
   return count(rounded(difference * 100), "point");
 }
 
+export function dollars(amount: number): string {
+  return `$${amount >= 1 || amount === 0 ? amount.toFixed(2) : Number(amount.toPrecision(3))}`;
+}
+
 export function count(amount: number, noun: string): string {
   return `${amount} ${noun}${amount === 1 ? "" : "s"}`;
 }

@@ -1,5 +1,5 @@
-import { normalTail } from "./normal.js";
-import type { Tally } from "./reliability.js";
+import { skewedTail } from "./normal.js";
+import { rateOf, type Tally } from "./reliability.js";
 import { sumOf } from "./sums.js";
 
 export interface TallyPair {
@@ -7,69 +7,90 @@ export interface TallyPair {
   after: Tally;
 }
 
-/** Beyond this many possible totals, the normal curve is as good as counting them. */
-const MAX_TOTALS = 2000;
-/** Unequal weights are rounded to whole numbers, with the lightest at this. */
-const WEIGHT_STEPS = 4;
+export interface TestOptions {
+  /** The figure of one task; it must not fall when a failure becomes a pass. Default: its pass rate. */
+  figure?: (tally: Tally) => number;
+  /** Counts a tie with the observed fall as half, which suits a boundary that was set on a normal curve. */
+  halveTies?: boolean;
+}
+
+/** The ways in which one task's passes can be dealt between the runs, from the largest fall to the smallest. */
+interface Dealings {
+  falls: number[];
+  chances: number[];
+  /** Which of them happened. */
+  observed: number;
+}
+
+/** With more dealings than this in all, a curve is as good as counting them. */
+const MAX_COUNTED = 120;
+/** Falls are counted in units of this share of the mean step between two dealings. */
+const UNITS_PER_STEP = 6;
 
 /**
- * The one-sided p-value for a fall in the mean pass rate. If nothing changed, each task's passes are dealt at random
- * between the two runs, whatever its true rate. With one trial a task in both runs, this is McNemar's exact test.
+ * The one-sided p-value for a fall in the sum of the tasks' figures. If nothing changed, each task's passes are dealt
+ * at random between the two runs, whatever its true rate. With one trial a task in both, this is McNemar's exact test.
  */
-export function chanceOfFall(pairs: readonly TallyPair[]): number {
-  const tasks = withWeights(pairs.filter((pair) => fewestAfter(pair) < mostAfter(pair)));
-  const observed = sumOf(tasks, ({ pair, weight }) => weight * (pair.after.passed - fewestAfter(pair)));
-  const range = sumOf(tasks, ({ pair, weight }) => weight * (mostAfter(pair) - fewestAfter(pair)));
-  if (range > MAX_TOTALS) {
-    const mean = sumOf(tasks, ({ pair, weight }) => weight * (meanAfter(pair) - fewestAfter(pair)));
-    const variance = sumOf(tasks, ({ pair, weight }) => weight ** 2 * varianceAfter(pair));
-    return normalTail((mean - observed - 0.5) / Math.sqrt(variance));
+export function chanceOfFall(pairs: readonly TallyPair[], { figure = rateOf, halveTies }: TestOptions = {}): number {
+  const tasks = pairs.filter(isMixed).map((pair) => dealingsOf(pair, figure));
+  const range = sumOf(tasks, ({ falls }) => (falls[0] as number) - (falls.at(-1) as number));
+  if (range === 0) return 1;
+  const steps = sumOf(tasks, ({ falls }) => falls.length - 1);
+  if (steps <= MAX_COUNTED) return countTail(tasks, range / steps / UNITS_PER_STEP, halveTies ? 0.5 : 1);
+
+  let [excess, variance, thirdCumulant] = [0, 0, 0];
+  for (const { falls, chances, observed } of tasks) {
+    const mean = falls.reduce((sum, fall, at) => sum + fall * (chances[at] as number), 0);
+    excess += (falls[observed] as number) - mean;
+    falls.forEach((fall, at) => {
+      const square = (chances[at] as number) * (fall - mean) * (fall - mean);
+      variance += square;
+      thirdCumulant += square * (fall - mean);
+    });
   }
-  let chances = new Float64Array(observed + 1).fill(1, 0, 1);
-  for (const { pair, weight } of tasks) {
-    const next = new Float64Array(observed + 1);
-    dealings(pair).forEach((chance, extra) => {
-      for (let total = extra * weight; total <= observed; total++) {
-        next[total] = (next[total] as number) + chance * (chances[total - extra * weight] as number);
+  return skewedTail(halveTies ? excess : excess - range / steps / 2, variance, thirdCumulant);
+}
+
+function isMixed({ before, after }: TallyPair): boolean {
+  const passes = before.passed + after.passed;
+  return passes > 0 && passes < before.trials + after.trials;
+}
+
+/** Convolves the tasks' distances from their largest fall, as far as the observed total. */
+function countTail(tasks: Dealings[], unit: number, tieWeight: number): number {
+  const distances = tasks.map(({ falls }) => falls.map((fall) => Math.round(((falls[0] as number) - fall) / unit)));
+  const limit = tasks.reduce((sum, { observed }, task) => sum + (distances[task]?.[observed] as number), 0);
+  let [totals, next] = [new Float64Array(limit + 1).fill(1, 0, 1), new Float64Array(limit + 1)];
+  tasks.forEach(({ chances }, task) => {
+    next.fill(0);
+    distances[task]?.forEach((distance, at) => {
+      const chance = chances[at] as number;
+      for (let total = distance; total <= limit; total++) {
+        next[total] = (next[total] as number) + chance * (totals[total - distance] as number);
       }
     });
-    chances = next;
+    [totals, next] = [next, totals];
+  });
+  return Math.min(1, totals.reduce((sum, chance) => sum + chance) - (1 - tieWeight) * (totals[limit] as number));
+}
+
+/** Hypergeometric chances, built outwards from the likeliest so that they cannot overflow. */
+function dealingsOf({ before, after }: TallyPair, figure: (tally: Tally) => number): Dealings {
+  const passes = before.passed + after.passed;
+  const [fewest, most] = [Math.max(0, passes - before.trials), Math.min(passes, after.trials)];
+  const oneMore = (dealt: number): number =>
+    ((passes - dealt) * (after.trials - dealt)) / ((dealt + 1) * (before.trials - passes + dealt + 1));
+  const likeliest = Math.floor(((after.trials + 1) * (passes + 1)) / (before.trials + after.trials + 2)) - fewest;
+  const falls: number[] = [];
+  for (let dealt = fewest; dealt <= most; dealt++) {
+    falls.push(
+      figure({ passed: passes - dealt, trials: before.trials }) - figure({ passed: dealt, trials: after.trials }),
+    );
   }
-  return Math.min(
-    1,
-    chances.reduce((sum, chance) => sum + chance),
-  );
-}
-
-/** One pass moved between the runs changes a task's difference by 1/before + 1/after. */
-function withWeights(pairs: TallyPair[]): { pair: TallyPair; weight: number }[] {
-  const steps = pairs.map(({ before, after }) => 1 / before.trials + 1 / after.trials);
-  const lightest = steps.reduce((a, b) => Math.min(a, b), Infinity);
-  const weights = steps.map((step) => Math.round((WEIGHT_STEPS * step) / lightest));
-  const equal = weights.every((weight) => weight === WEIGHT_STEPS);
-  return pairs.map((pair, at) => ({ pair, weight: equal ? 1 : (weights[at] as number) }));
-}
-
-const passes = ({ before, after }: TallyPair): number => before.passed + after.passed;
-const trials = ({ before, after }: TallyPair): number => before.trials + after.trials;
-const fewestAfter = (pair: TallyPair): number => Math.max(0, passes(pair) - pair.before.trials);
-const mostAfter = (pair: TallyPair): number => Math.min(passes(pair), pair.after.trials);
-const meanAfter = (pair: TallyPair): number => (pair.after.trials * passes(pair)) / trials(pair);
-
-function varianceAfter(pair: TallyPair): number {
-  const rate = passes(pair) / trials(pair);
-  return (pair.before.trials * pair.after.trials * rate * (1 - rate)) / (trials(pair) - 1);
-}
-
-/** The hypergeometric chances of each number of passes in the later run, from the fewest possible. */
-function dealings(pair: TallyPair): number[] {
-  const logs = [0];
-  for (let dealt = fewestAfter(pair); dealt < mostAfter(pair); dealt++) {
-    const left = passes(pair) - dealt;
-    const ratio = (left * (pair.after.trials - dealt)) / ((dealt + 1) * (pair.before.trials - left + 1));
-    logs.push((logs.at(-1) as number) + Math.log(ratio));
-  }
-  const peak = Math.max(...logs);
-  const total = sumOf(logs, (log) => Math.exp(log - peak));
-  return logs.map((log) => Math.exp(log - peak) / total);
+  const weights = falls.map(() => 1);
+  for (let at = likeliest + 1; at < falls.length; at++)
+    weights[at] = (weights[at - 1] as number) * oneMore(fewest + at - 1);
+  for (let at = likeliest - 1; at >= 0; at--) weights[at] = (weights[at + 1] as number) / oneMore(fewest + at);
+  const total = sumOf(weights, (weight) => weight);
+  return { falls, chances: weights.map((weight) => weight / total), observed: after.passed - fewest };
 }

@@ -7,13 +7,17 @@ export interface Tally {
   trials: number;
 }
 
+export function rateOf({ passed, trials }: Tally): number {
+  return passed / trials;
+}
+
 /** For k = 1 to `maxK`, the unbiased chance that k trials all pass: C(passed, k) / C(trials, k). */
 export function passHatK({ passed, trials }: Tally, maxK: number): number[] {
-  let chance = 1;
-  return Array.from({ length: maxK }, (_, drawn) => {
-    chance *= Math.max(0, passed - drawn) / (trials - drawn);
-    return chance;
-  });
+  const chances: number[] = [];
+  for (let drawn = 0; drawn < maxK; drawn++) {
+    chances.push(((chances[drawn - 1] ?? 1) * Math.max(0, passed - drawn)) / (trials - drawn));
+  }
+  return chances;
 }
 
 /** For k = 1 to `maxK`, the unbiased chance that at least one of k trials passes. */

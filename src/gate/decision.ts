@@ -1,0 +1,173 @@
+import { type Decision, type Finding, type Note, worstVerdict } from "../core/result.js";
+import type { Run } from "../core/run.js";
+import { detectableDrop } from "../stats/strength.js";
+import { sumOf } from "../stats/sums.js";
+import { comparisonOf } from "./comparison.js";
+import { OPENING, pairOf, type Results } from "./evidence.js";
+import { hardFindings } from "./hard-rules.js";
+import { Inquiry } from "./inquiry.js";
+import { type Layout, layoutOf } from "./layout.js";
+import {
+  COARSEST_DROP,
+  cannotResolve,
+  reportedDrop,
+  resolutionOf,
+  smallestDropOf,
+  unresolvable,
+} from "./resolution.js";
+import { capOf, Purse } from "./spend-cap.js";
+import {
+  type FairTrials,
+  fixedPart,
+  isSequential,
+  plannedPerTask,
+  type TaskTrials,
+  totalCounts,
+} from "./task-trials.js";
+import { count } from "./words.js";
+
+interface Examination extends Omit<Decision, "verdict"> {
+  fair: FairTrials;
+  /** The tasks that still need trials, and what to say about that. */
+  unfinished?: { tasks: string[]; finding: Finding };
+}
+
+export function decide(run: Run, tasks: TaskTrials[]): { decision: Decision; fair: FairTrials } {
+  const examined = isSequential(run) ? examineSequential(run, tasks) : examineFixed(run, tasks);
+  const { comparison, fair, unfinished } = examined;
+  const cap = capOf(run);
+  const purse =
+    cap === undefined || run.trialsPerTask === null
+      ? undefined
+      : new Purse(
+          cap,
+          tasks.flatMap(({ results }) => results),
+        );
+  const spending = purse?.report(unfinished?.tasks ?? []) ?? { findings: [], notes: [] };
+
+  const all = [...hardFindings(tasks, run.tier), ...examined.findings];
+  const blocking = all.filter(({ verdict }) => verdict === "block");
+  // A gate stops as soon as anything blocks, so it lacks no trials then.
+  const stopped = blocking.length > 0 && isSequential(run);
+  const lacking = spending.findings.length > 0 || !unfinished ? spending.findings : [unfinished.finding];
+  const doubts = [...all.filter(({ verdict }) => verdict !== "block"), ...(stopped ? [] : lacking)];
+  const findings = run.tier === "nightly" ? doubts : [...blocking, ...doubts];
+  const decision = {
+    verdict: worstVerdict(findings.map(({ verdict }) => verdict)),
+    findings,
+    notes: [...scopeNotes(run), ...examined.notes, ...spending.notes],
+    ...(run.tier === "nightly" && { alerts: blocking }),
+    comparison,
+  };
+  return { decision, fair };
+}
+
+function examineSequential(run: Run, tasks: TaskTrials[]): Examination {
+  const layout = layoutOf(run);
+  const resolution = resolutionOf(layout);
+  const results: Results = tasks.map(({ results: trials }) => {
+    const byIndex: Results[number] = [];
+    for (const trial of trials) byIndex[trial.index] = trial;
+    return byIndex;
+  });
+  const inquiry = new Inquiry(layout, results, resolution);
+  const { extent } = inquiry;
+  const findings = [...(layout.changes?.findings ?? []), ...inquiry.findings];
+  if (!run.baseline) {
+    const message = "A gate needs a baseline. Make one with `trialgate baseline`.";
+    findings.push({ verdict: "inconclusive", rule: "no-baseline", message });
+  }
+  if (!resolution.resolvable) {
+    const { message, remedy } = unresolvable(layout);
+    findings.push({ verdict: "inconclusive", rule: "unresolvable", message: `${message} ${remedy}` });
+  }
+  const { trials } = totalCounts(tasks);
+  const finding: Finding =
+    trials >= layout.budget
+      ? inconclusive(
+          "budget",
+          `The budget of ${count(trials, "trial")} ran out while a collapse was being confirmed. Raise --trials.`,
+        )
+      : inconclusive(
+          "incomplete",
+          `The run stopped after ${count(trials, "trial")}, before its verdict was known. Finish it with --resume.`,
+        );
+  const extents = layout.subjects.map(extent);
+  return {
+    findings: run.tasks.length > 0 ? findings : [NO_TRIALS],
+    notes: [...(layout.changes?.notes ?? []), ...inquiry.notes],
+    comparison: comparisonOf(layout, results, extent, resolution.drop ?? smallestDropOf(layout)),
+    fair: { forRates: (at) => extents[at] as number, forRepeats: layout.first },
+    unfinished: inquiry.open > 0 ? { tasks: inquiry.wanted.map(({ task }) => task), finding } : undefined,
+  };
+}
+
+const NO_TRIALS = inconclusive("no-trials", "The run holds no trials, so nothing was tested.");
+
+function examineFixed(run: Run, allTasks: TaskTrials[]): Examination {
+  const tasks = fixedPart(run, allTasks);
+  const results = tasks.map((entry) => entry.results);
+  const layout = layoutOf(
+    run,
+    tasks.map(({ trials }) => trials),
+  );
+  const findings = [...(layout.changes?.findings ?? [])];
+  const notes = [...(layout.changes?.notes ?? [])];
+  const smallest = smallestSeen(layout, results);
+  const limit = tasks === allTasks ? Infinity : 1;
+  const examination = {
+    findings,
+    notes,
+    comparison: comparisonOf(layout, results, OPENING, smallest),
+    fair: { forRates: () => limit, forRepeats: limit },
+  };
+  if (tasks !== allTasks) {
+    notes.push({
+      rule: "first-trials",
+      message: "A gate chose this run's trials by their results, so only each task's first is compared.",
+    });
+  }
+
+  const planned = plannedPerTask(run);
+  const short = tasks.filter(({ trials }) => trials < planned);
+  if (short.length > 0 || tasks.length === 0) {
+    // Failures often end sooner than passes, so the statistics wait for the whole run.
+    const missing = sumOf(short, ({ trials }) => planned - trials);
+    const message = `The run lacks ${missing} of its ${count(tasks.length * planned, "planned trial")}. Finish it with --resume.`;
+    const finding = missing === tasks.length * planned ? NO_TRIALS : inconclusive("incomplete", message);
+    return { ...examination, unfinished: { tasks: short.map(({ task }) => task.id), finding } };
+  }
+
+  const inquiry = new Inquiry(layout, results);
+  const asked = run.policy.drop ?? COARSEST_DROP;
+  const fell = inquiry.findings.some(({ rule }) => rule === "pass-rate");
+  if (layout.tested.length > 0 && !fell && (smallest ?? Infinity) > asked) {
+    const message = `With these trials ${cannotResolve(asked, smallest)} Run more trials a task on both sides, add tasks, or set a larger gate.drop.`;
+    if (run.tier === "nightly") notes.push({ rule: "unresolvable", message });
+    else findings.push(inconclusive("unresolvable", message));
+  }
+  return { ...examination, findings: [...findings, ...inquiry.findings], notes: [...notes, ...inquiry.notes] };
+}
+
+/** The smallest drop that a run of a fixed size would have blocked as often as `power`. */
+function smallestSeen(layout: Layout, results: Results): number | null {
+  if (!layout.changes?.comparable || layout.paired.length === 0) return null;
+  const pairs = layout.tested
+    .map((subject) => pairOf(results, subject, OPENING, "left out"))
+    .filter(({ after }) => after.trials > 0);
+  return reportedDrop(layout, pairs.length > 0 ? detectableDrop(pairs, layout.rates) : null);
+}
+
+function scopeNotes({ tasks, skippedTasks = [], baseline, tier }: Run): Note[] {
+  const notes: Note[] = [];
+  if (skippedTasks.length > 0) {
+    const message = `The verdict covers only ${tasks.length} of the suite's ${tasks.length + skippedTasks.length} tasks.`;
+    notes.push({ rule: "partial", message });
+  }
+  if (!baseline && tier !== "commit") notes.push({ rule: "no-baseline", message: "No baseline was compared." });
+  return notes;
+}
+
+function inconclusive(rule: string, message: string): Finding {
+  return { verdict: "inconclusive", rule, message };
+}

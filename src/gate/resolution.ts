@@ -1,0 +1,118 @@
+import type { Problem } from "../core/errors.js";
+import { Allocation, groupTasks, type TaskGroups } from "../stats/allocation.js";
+import { type Budget, type DropTest, dropTest, smallestResolvable } from "../stats/drop-test.js";
+import { meanOf } from "../stats/sums.js";
+import type { Layout } from "./layout.js";
+import { count, points } from "./words.js";
+
+/** A gate that is given no `drop` must resolve at least this one. */
+export const COARSEST_DROP = 0.25;
+/** This share of the budget beyond the opening is kept for confirming collapses. */
+const RESERVE = 0.1;
+const LARGER_SIZES = [3, 5, 10, 20, 40, 80];
+
+/** What a sequential run can resolve, and the test that does it. */
+export interface Resolution {
+  /** Over all paired tasks. Null if there are none, or if the drop cannot be resolved. */
+  drop: number | null;
+  test: DropTest | null;
+  /** Where further trials go; it serves the policy's own rules too. */
+  allocation: Allocation | null;
+  resolvable: boolean;
+}
+
+export function resolutionOf(layout: Layout, asked = layout.run.policy.drop): Resolution {
+  if (layout.tested.length === 0) {
+    return { drop: smallestDropOf(layout), test: null, allocation: null, resolvable: true };
+  }
+  const [suite, budget] = [groupsOf(layout), budgetOf(layout, layout.run.trialsPerTask ?? 1)];
+  const tested =
+    asked === undefined ? (smallestResolvable(suite, budget, layout.rates) ?? 1) : testedDrop(layout, asked);
+  const drop = asked ?? wholeDrop(layout, tested);
+  const test = dropTest(suite, budget, layout.rates, Math.min(1, tested));
+  // A fall of more than the tested tasks can lose reaches the must-pass tasks, which need no test.
+  const resolvable = (test !== null || tested >= 1) && drop <= (asked ?? COARSEST_DROP);
+  if (!resolvable) return { drop: null, test: null, allocation: null, resolvable };
+  return {
+    drop,
+    test,
+    allocation: test?.allocation ?? new Allocation(suite, 1, budget.first, budget.most),
+    resolvable,
+  };
+}
+
+/** What the gate would take for `drop`, were there no limit to how coarse it may be. */
+export function smallestDropOf(layout: Layout): number | null {
+  if (!layout.changes?.comparable || layout.paired.length === 0) return null;
+  if (layout.tested.length === 0) return reportedDrop(layout, null);
+  const budget = budgetOf(layout, layout.run.trialsPerTask ?? 1);
+  return reportedDrop(layout, smallestResolvable(groupsOf(layout), budget, layout.rates));
+}
+
+/** The smallest drop over all paired tasks, given that over the tested ones; null if it would take everything. */
+export function reportedDrop(layout: Layout, tested: number | null): number | null {
+  const drop = wholeDrop(layout, tested ?? 1);
+  return drop < 1 ? drop : null;
+}
+
+/** Says why a sequential run cannot resolve its drop, and the least that would help. */
+export function unresolvable(layout: Layout): Problem {
+  const { run, tested, rates } = layout;
+  const perTask = run.trialsPerTask ?? 1;
+  const asked = run.policy.drop ?? COARSEST_DROP;
+  const suite = groupsOf(layout);
+  const resolves = (baselineTrials: number, budget: number): boolean => {
+    const groups = suite.groups.map((group) => ({ ...group, trials: Math.max(group.trials, baselineTrials) }));
+    const smallest = smallestResolvable({ ...suite, groups }, budgetOf(layout, Math.max(perTask, budget)), rates);
+    return smallest !== null && wholeDrop(layout, smallest) <= asked;
+  };
+  const budget = LARGER_SIZES.find((size) => size > perTask && resolves(0, size));
+  const both = LARGER_SIZES.find((size) => resolves(size, size));
+  const smallest = smallestDropOf(layout);
+  const helps = [
+    budget && `raise the budget with --trials ${budget}`,
+    both &&
+      both !== budget &&
+      `freeze a baseline with --trials ${both}${both > perTask ? " and gate with as many" : ""}`,
+    "add tasks",
+    smallest !== null && `set gate.drop to ${smallest} or more`,
+  ].filter(Boolean);
+  const baselineTrials = Math.round(meanOf(tested, ({ before }) => before.trials));
+  const message =
+    `With ${count(tested.length, "task")} to compare, ${count(baselineTrials, "trial")} each in the baseline and a budget of ${perTask}, ` +
+    cannotResolve(asked, smallest);
+  return { file: run.file, message, remedy: `To get a verdict, ${helps.join(", or ")}.` };
+}
+
+export function cannotResolve(asked: number, smallest: number | null): string {
+  const best = smallest === null ? "nor can any other" : `the smallest that can is ${points(smallest)}`;
+  return `a drop of ${points(asked)} cannot be told from luck; ${best}.`;
+}
+
+function groupsOf({ tested }: Layout): TaskGroups {
+  return groupTasks(tested.map(({ before }) => before));
+}
+
+function budgetOf({ tested, first }: Layout, perTask: number): Budget {
+  return { first, most: tested.length * first + Math.floor((1 - RESERVE) * tested.length * (perTask - first)) };
+}
+
+/** The must-pass tasks catch any fall that adds up to this many whole tasks among them, as often as `power`. */
+function caughtByMustPass({ paired, rates }: Layout): number {
+  const trials = paired.reduce(
+    (least, { mustPass, opening }) => (mustPass ? Math.min(least, opening) : least),
+    Infinity,
+  );
+  return -Math.log(rates.miss) / trials;
+}
+
+/** The least fall among the tested tasks, if all paired tasks fall by `drop` and the must-pass ones do not show it. */
+function testedDrop(layout: Layout, drop: number): number {
+  const [all, tested] = [layout.paired.length, layout.tested.length];
+  return Math.max(drop, (drop * all - caughtByMustPass(layout)) / tested);
+}
+
+function wholeDrop(layout: Layout, drop: number): number {
+  const whole = (drop * layout.tested.length + caughtByMustPass(layout)) / layout.paired.length;
+  return whole < drop - 1e-9 ? Math.ceil(1000 * whole) / 1000 : drop;
+}
