@@ -24,6 +24,8 @@ export interface SuiteInfo {
   suite: string;
   /** The eval file, relative to the folder that the command ran in. */
   file?: string;
+  /** The task file, likewise; without it, the tasks are in the eval file. */
+  taskFile?: string;
   tasks: TaskInfo[];
   fingerprints: Fingerprints;
   policy: Policy;

@@ -28,6 +28,8 @@ export interface Limits {
 export interface Interruption {
   kind: "crash" | "limit" | "outage" | "broken";
   message: string;
+  /** For an outage: how long the other side asked us to wait. */
+  retryAfterMs?: number;
 }
 
 export function isAgentsFault({ kind }: Interruption): boolean {

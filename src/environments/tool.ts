@@ -47,7 +47,7 @@ function isStandardSchema(schema: InputSchema): schema is StandardSchemaV1 {
 }
 
 async function jsonSchemaOf(schema: StandardSchemaV1): Promise<JsonObject | undefined> {
-  const { jsonSchema, vendor } = (schema as Partial<StandardJSONSchemaV1>)["~standard"] ?? {};
+  const { jsonSchema, vendor } = schema["~standard"] as Partial<StandardJSONSchemaV1.Props>;
   if (jsonSchema) {
     return jsonSchema.input({ target: "draft-07", libraryOptions: { unrepresentable: "any" } }) as JsonObject;
   }

@@ -1,0 +1,45 @@
+import { hash } from "node:crypto";
+import jsTokens from "js-tokens";
+import { isObject } from "../core/json.js";
+
+/** A short hash of any value. Key order does not count, and a function counts by its settings or its source. */
+export function fingerprint(value: unknown): string {
+  return hash("sha256", JSON.stringify(canonical(value)) ?? "", "hex").slice(0, 12);
+}
+
+function canonical(value: unknown): unknown {
+  if (typeof value === "function") {
+    return "settings" in value && value.settings !== undefined ? canonical(value.settings) : canonicalSource(value);
+  }
+  if (Array.isArray(value)) return value.map(canonical);
+  if (!isObject(value) || "toJSON" in value) return value;
+  if (value instanceof RegExp) return String(value);
+  const entries: unknown[] = [];
+  for (const key of Object.keys(value).sort()) {
+    if (value[key] !== undefined) entries.push(key, canonical(value[key]));
+  }
+  return { entries };
+}
+
+const sources = new Map<string, string>();
+
+/** The same function reads differently after each formatter, compiler and test runner; this is what they all keep. */
+function canonicalSource(fn: object): string {
+  const source = String(fn);
+  let result = sources.get(source);
+  if (result === undefined) {
+    const tokens = [...jsTokens(source.replace(/(?:\(0, ?)?__vi\w+__\./g, ""))];
+    result = tokens.map((token, at) => canonicalToken(token, tokens[at - 1]?.value === ".")).join("");
+    // Bundlers spell out `{ after }` as `{ after: after2 }` when they rename.
+    result = result.replace(/\b(\w+) :\1 /g, "$1 ");
+    sources.set(source, result);
+  }
+  return result;
+}
+
+function canonicalToken({ type, value }: { type: string; value: string }, isProperty: boolean): string {
+  if (type === "IdentifierName") return `${isProperty ? value : value.replace(/\d+$/, "")} `;
+  if (type === "StringLiteral") return `"${value.slice(1, -1)}"`;
+  if (type === "NumericLiteral") return String(Number(value.replaceAll("_", "")));
+  return /Comment|WhiteSpace|LineTerminator/.test(type) || "();,".includes(value) ? "" : value;
+}

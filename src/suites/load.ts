@@ -1,0 +1,30 @@
+import { randomUUID } from "node:crypto";
+import { rmSync, writeFileSync } from "node:fs";
+import { tmpdir } from "node:os";
+import { dirname, join, resolve } from "node:path";
+import { pathToFileURL } from "node:url";
+import { isSetupError, messageOf, SetupError } from "../core/errors.js";
+import { whereThrown } from "../core/where-thrown.js";
+import type { CompiledEval } from "./compile.js";
+import { prepareSuite } from "./prepare.js";
+import type { PreparedSuite } from "./prepared.js";
+import { isSuite } from "./suite.js";
+
+/** Runs an eval file's code in this process, and checks the suite that it exports. */
+export async function loadSuite({ file, code }: CompiledEval): Promise<PreparedSuite> {
+  const bundle = join(tmpdir(), `trialgate-${randomUUID()}.mjs`);
+  writeFileSync(bundle, code, { mode: 0o600 });
+  process.setSourceMapsEnabled(true);
+
+  let exported: unknown;
+  try {
+    exported = (await import(pathToFileURL(bundle).href)).default;
+  } catch (error) {
+    if (isSetupError(error)) throw new SetupError(error.problems.map((problem) => ({ file, ...problem })));
+    const message = `Loading the eval file failed: ${messageOf(error)}`;
+    throw new SetupError({ file, ...whereThrown(error), message, remedy: "Correct the code." });
+  } finally {
+    rmSync(bundle, { force: true });
+  }
+  return prepareSuite(isSuite(exported) ? { ...exported, baseDir: dirname(resolve(file)) } : exported, file);
+}

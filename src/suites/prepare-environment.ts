@@ -1,0 +1,71 @@
+import { isSetupError, messageOf, type PathProblem, SetupError } from "../core/errors.js";
+import type { ToolDescriptions } from "../core/grade.js";
+import type { Json } from "../core/json.js";
+import { checkComparison, type StateComparison } from "../environments/diff.js";
+import type { Environment, Fixture, ToolDefinition } from "../environments/environment.js";
+import { compileTool, type Tool, type Toolbox } from "../environments/tool.js";
+import { type Origin, ProblemList } from "./places.js";
+import { environmentSchema } from "./schemas.js";
+import { shapeProblems } from "./shape.js";
+
+export interface PreparedEnvironment {
+  fixture: Fixture;
+  tools: Toolbox;
+  descriptions: ToolDescriptions;
+  comparison: StateComparison;
+  /** The start state of a task that changes nothing. */
+  startState: Json;
+}
+
+/** Checks an environment, and opens one world to see that it works. */
+export async function prepareEnvironment(
+  environment: Environment,
+  baseDir: string,
+  origin: Origin,
+): Promise<PreparedEnvironment> {
+  const list = new ProblemList();
+  const refuse = (found: PathProblem[]): void => {
+    list.add({ ...origin, label: "environment" }, found);
+    if (list.problems.length > 0) throw new SetupError(list.problems);
+  };
+
+  refuse(shapeProblems(environmentSchema(environment.ownOptions), environment.options));
+  const { tools, problems } = await compileTools(environment.options.tools);
+  refuse(problems);
+
+  const { ignore, unordered } = environment.options;
+  const comparison = { ignore, unordered };
+  let fixture: Fixture | undefined;
+  try {
+    fixture = await environment.prepare(baseDir);
+    const world = await fixture.open({ changes: undefined, trial: { task: "", index: 0, seed: 0 } });
+    await world.close?.();
+    refuse(checkComparison(comparison, world.start));
+    return { fixture, tools, descriptions: describeTools(tools), comparison, startState: world.start };
+  } catch (error) {
+    await fixture?.dispose?.();
+    if (isSetupError(error)) throw new SetupError(error.problems.map((problem) => ({ file: origin.file, ...problem })));
+    const message = `It could not be set up: ${messageOf(error)}`;
+    throw new SetupError({ file: origin.file, place: "environment", message, remedy: "Mend it, and run again." });
+  }
+}
+
+export async function compileTools(
+  definitions: Record<string, ToolDefinition>,
+): Promise<{ tools: Toolbox; problems: PathProblem[] }> {
+  const tools = new Map<string, Tool>();
+  const problems: PathProblem[] = [];
+  for (const [name, definition] of Object.entries(definitions)) {
+    try {
+      tools.set(name, await compileTool(definition));
+    } catch (error) {
+      const message = `The schema is not valid: ${messageOf(error)}`;
+      problems.push({ path: ["tools", name, "input"], message, remedy: "Give a Standard Schema or a JSON Schema." });
+    }
+  }
+  return { tools, problems };
+}
+
+export function describeTools(tools: Toolbox): ToolDescriptions {
+  return new Map([...tools].map(([name, tool]) => [name, tool.inputSchema]));
+}

@@ -1,0 +1,120 @@
+import { messageOf, type PathProblem } from "../core/errors.js";
+import type { Grader, ToolDescriptions } from "../core/grade.js";
+import type { Json, Path } from "../core/json.js";
+import type { TaskInfo } from "../core/suite-info.js";
+import type { Task } from "../core/task.js";
+import { cannedTool, type Toolbox } from "../environments/tool.js";
+import type { NamedGrader } from "../graders/apply.js";
+import { checkExpectation } from "../graders/expectations.js";
+import { fingerprint } from "./fingerprint.js";
+import { compileTools, describeTools, type PreparedEnvironment } from "./prepare-environment.js";
+import type { PreparedTask } from "./prepared.js";
+import { playReference } from "./reference.js";
+
+/** The keys of `expect` that become graders, under these names. */
+export const EXPECTATION_GRADERS = ["actions", "state", "unchanged", "calls", "says"] as const;
+
+export interface CheckedTask {
+  prepared: PreparedTask;
+  problems: PathProblem[];
+  warnings: string[];
+}
+
+/** Checks what a task of the right shape means: that it can be asked, graded and solved. */
+export async function prepareTask(
+  task: Task,
+  environment: PreparedEnvironment,
+  suiteGraders: NamedGrader[],
+): Promise<CheckedTask> {
+  const problems = checkAskedAndGraded(task, suiteGraders);
+  let { tools, descriptions } = environment;
+  let graders = suiteGraders;
+
+  if (task.tools) {
+    const definitions = Object.entries(task.tools).map(([name, tool]) => [name, cannedTool(tool)]);
+    const own = await compileTools(Object.fromEntries(definitions));
+    problems.push(...own.problems);
+    tools = new Map([...tools, ...own.tools]);
+    descriptions = describeTools(tools);
+  }
+  if (task.graders) {
+    problems.push(...within(["graders"], checkGraders(task.graders, descriptions, suiteGraders)));
+    graders = [...namedGraders(task.graders), ...suiteGraders];
+  }
+
+  const startState = task.state === undefined ? environment.startState : undefined;
+  const expected = checkExpectation(task.expect ?? {}, { tools: descriptions, startState });
+  problems.push(...within(["expect"], expected.problems));
+  if (problems.length === 0 && (task.expect?.actions || task.state !== undefined)) {
+    problems.push(...(await checkReference(task, environment, tools)));
+  }
+  return { prepared: { task, tools, graders }, problems, warnings: expected.warnings };
+}
+
+export function namedGraders(graders: Record<string, Grader> = {}, invariant?: true): NamedGrader[] {
+  return Object.entries(graders).map(([name, grader]) => ({ name, grader, invariant }));
+}
+
+/** Each grader needs a name of its own, and built-in ones must name real tools. */
+export function checkGraders(
+  graders: Record<string, Grader>,
+  tools: ToolDescriptions,
+  others: NamedGrader[],
+): PathProblem[] {
+  return Object.entries(graders).flatMap(([name, grader]) => {
+    const problems = within([name], grader.validate?.(tools) ?? []);
+    if (others.some((other) => other.name === name)) problems.push(nameTaken([name], name));
+    return problems;
+  });
+}
+
+export function taskInfo(task: Task): TaskInfo {
+  const { id, tags = [], mustPass = false, kind = "regression", reason: _, ...meaning } = task;
+  return { id, fingerprint: fingerprint(meaning), kind, mustPass, tags };
+}
+
+function checkAskedAndGraded(task: Task, suiteGraders: NamedGrader[]): PathProblem[] {
+  const problems: PathProblem[] = [];
+  if (task.input === undefined && task.messages?.at(-1)?.role !== "user") {
+    problems.push({ path: ["input"], message: "It is missing.", remedy: "Give the user's message as `input`." });
+  }
+
+  const expected = EXPECTATION_GRADERS.filter((name) => task.expect?.[name] !== undefined);
+  const names = [...Object.keys(task.graders ?? {}), ...suiteGraders.map(({ name }) => name)];
+  if (expected.length + names.length === 0) {
+    problems.push({
+      path: [],
+      message: "The task has no check, so any agent would pass it.",
+      remedy: `Add \`expect\` with one of ${EXPECTATION_GRADERS.join(", ")}; or add a grader.`,
+    });
+  }
+  problems.push(...expected.filter((name) => names.includes(name)).map((name) => nameTaken(["expect", name], name)));
+
+  if (task.mustPass && task.kind === "capability") {
+    problems.push({
+      path: ["mustPass"],
+      message: "A capability task never blocks, and a must-pass task always does.",
+      remedy: "Remove `mustPass` or `kind`.",
+    });
+  }
+  return problems;
+}
+
+async function checkReference(task: Task, { fixture }: PreparedEnvironment, tools: Toolbox): Promise<PathProblem[]> {
+  const request = { changes: task.state as Json | undefined, trial: { task: task.id, index: 0, seed: 0 } };
+  try {
+    const { problems } = await playReference(task.expect?.actions ?? [], fixture, tools, request);
+    return within(["expect", "actions"], problems);
+  } catch (error) {
+    const message = `The task's world could not be set up: ${messageOf(error)}`;
+    return [{ path: ["state"], message, remedy: "Correct the task's `state`, or the environment." }];
+  }
+}
+
+function nameTaken(path: Path, name: string): PathProblem {
+  return { path, message: `Two graders are named "${name}".`, remedy: "Rename one of them." };
+}
+
+function within(parent: Path, problems: PathProblem[]): PathProblem[] {
+  return problems.map((problem) => ({ ...problem, path: [...parent, ...problem.path] }));
+}

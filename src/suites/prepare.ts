@@ -1,0 +1,147 @@
+import { SetupError } from "../core/errors.js";
+import type { Fingerprints } from "../core/suite-info.js";
+import type { Task } from "../core/task.js";
+import { environment as jsonEnvironment } from "../environments/json.js";
+import type { NamedGrader } from "../graders/apply.js";
+import { checkScoring } from "../graders/combine.js";
+import { keepSecretsOf } from "../privacy/secrets.js";
+import { fingerprint } from "./fingerprint.js";
+import { type Origin, ProblemList } from "./places.js";
+import { type PreparedEnvironment, prepareEnvironment } from "./prepare-environment.js";
+import { checkGraders, EXPECTATION_GRADERS, namedGraders, prepareTask, taskInfo } from "./prepare-task.js";
+import type { PreparedSuite, PreparedTask } from "./prepared.js";
+import { suiteSchema, taskSchema } from "./schemas.js";
+import { shapeProblems } from "./shape.js";
+import { isSuite, type Suite, type SuiteOptions } from "./suite.js";
+import { originOfRow, readTaskRows } from "./task-rows.js";
+
+const DEFAULT_TRIALS = 3;
+const DEFAULT_CONCURRENCY = 8;
+const DEFAULT_SECONDS = 300;
+const DEFAULT_TOOL_CALLS = 1000;
+/** A tight limit on the agent should not starve a grader or the set-up of a world. */
+const MIN_HARNESS_SECONDS = 10;
+
+/** Checks everything that can be checked without the agent, and throws one SetupError that lists all that is wrong. */
+export async function prepareSuite(suite: unknown, file?: string): Promise<PreparedSuite> {
+  keepSecretsOf(process.env);
+  assertWellFormed(suite, file);
+  const { options } = suite;
+  const environment = await prepareEnvironment(options.environment ?? jsonEnvironment({ tools: {} }), suite.baseDir, {
+    file,
+  });
+
+  try {
+    const { tasks, taskFile, warnings } = await prepareTasks(suite, environment, file);
+    const { seconds = DEFAULT_SECONDS, toolCalls = DEFAULT_TOOL_CALLS } = options.limits ?? {};
+    const outline = {
+      info: {
+        suite: suite.name,
+        file,
+        taskFile,
+        tasks: Array.from(tasks.values(), ({ task }) => taskInfo(task)),
+        fingerprints: fingerprintsOf(options, environment),
+        policy: options.gate ?? {},
+      },
+      trials: options.trials ?? DEFAULT_TRIALS,
+      concurrency: options.concurrency ?? DEFAULT_CONCURRENCY,
+      timeouts: { agentMs: seconds * 1000, harnessMs: Math.max(seconds, MIN_HARNESS_SECONDS) * 1000 },
+      warnings,
+    };
+    const { agent, scoring, prices } = options;
+    const { fixture, comparison } = environment;
+    const limits = { ...options.limits, seconds, toolCalls };
+    return { outline, tasks, agent, fixture, comparison, limits, scoring, prices };
+  } catch (error) {
+    await environment.fixture.dispose?.();
+    throw error;
+  }
+}
+
+function assertWellFormed(suite: unknown, file: string | undefined): asserts suite is Suite {
+  if (!isSuite(suite) || typeof suite.name !== "string" || suite.name === "") {
+    throw new SetupError({
+      file,
+      message: file ? "The file's default export is not a named suite." : "This is not a named suite.",
+      remedy: `Write ${file ? "export default " : ""}suite("name", { agent, tasks }).`,
+    });
+  }
+  const list = new ProblemList();
+  list.add({ file }, shapeProblems(suiteSchema, suite.options));
+  if (list.problems.length > 0) throw new SetupError(list.problems);
+}
+
+async function prepareTasks(
+  suite: Suite,
+  environment: PreparedEnvironment,
+  file: string | undefined,
+): Promise<{ tasks: Map<string, PreparedTask>; taskFile?: string; warnings: string[] }> {
+  const { rows, taskFile } = await readTaskRows(suite);
+  const suiteGraders = [...namedGraders(suite.options.graders), ...namedGraders(suite.options.invariants, true)];
+  const list = new ProblemList();
+  const tasks = new Map<string, PreparedTask>();
+  const warnings: string[] = [];
+
+  for (const [position, row] of rows.entries()) {
+    const origin = originOfRow(row, position, taskFile ?? file);
+    const misshapen = shapeProblems(taskSchema, row.task);
+    list.add(origin, misshapen);
+    if (misshapen.length > 0) continue;
+
+    const task = { ...(row.task as Task), id: String((row.task as Task).id) };
+    if (tasks.has(task.id)) {
+      const duplicate = { path: [], message: "Duplicate id: an earlier task has it too.", remedy: "Rename one of them." };
+      list.add({ ...origin, landmarks: [task.id, task.id] }, [duplicate]);
+    }
+    const checked = await prepareTask(task, environment, suiteGraders);
+    list.add(origin, checked.problems);
+    warnings.push(...checked.warnings.map((warning) => `${origin.label}: ${warning}`));
+    tasks.set(task.id, checked.prepared);
+  }
+
+  if (rows.length === 0) {
+    list.add({ file }, [{ path: ["tasks"], message: "The suite has no tasks.", remedy: "Add at least one." }]);
+  }
+  checkAcrossTasks(suite.options, [...tasks.values()], environment, list, { file });
+  if (list.problems.length > 0) throw new SetupError(list.problems);
+  return { tasks, taskFile, warnings };
+}
+
+/** The suite's own graders and scoring may name tools and graders that only some tasks have. */
+function checkAcrossTasks(
+  { graders = {}, invariants = {}, scoring }: SuiteOptions,
+  tasks: PreparedTask[],
+  environment: PreparedEnvironment,
+  list: ProblemList,
+  origin: Origin,
+): void {
+  const tools = new Map(environment.descriptions);
+  for (const prepared of tasks.filter(({ task }) => task.tools)) {
+    for (const [name, tool] of prepared.tools) if (!tools.has(name)) tools.set(name, tool.inputSchema);
+  }
+  list.add(origin, checkGraders(graders, tools, []), ["graders"]);
+  list.add(origin, checkGraders(invariants, tools, namedGraders(graders)), ["invariants"]);
+  if (scoring) list.add(origin, checkScoring(scoring, graderNames(tasks)), ["scoring"]);
+}
+
+function graderNames(tasks: PreparedTask[]): string[] {
+  const names = tasks.flatMap(({ task, graders }) => [
+    ...EXPECTATION_GRADERS.filter((name) => task.expect?.[name] !== undefined),
+    ...graders.filter(({ invariant }: NamedGrader) => !invariant).map(({ name }) => name),
+  ]);
+  return [...new Set(names)];
+}
+
+function fingerprintsOf(options: SuiteOptions, { fixture, comparison }: PreparedEnvironment): Fingerprints {
+  const each = (values: object = {}): Record<string, string> =>
+    Object.fromEntries(
+      Object.entries(values)
+        .filter(([, value]) => value !== undefined)
+        .map(([name, value]) => [name, fingerprint(value)]),
+    );
+  return {
+    fixture: fingerprint([fixture.identity, comparison]),
+    graders: each({ ...options.graders, "(limits)": options.limits, "(scoring)": options.scoring }),
+    invariants: each(options.invariants),
+  };
+}

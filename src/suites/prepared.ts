@@ -1,0 +1,45 @@
+import type { Agent } from "../core/agent.js";
+import type { Scoring } from "../core/grade.js";
+import type { SuiteInfo } from "../core/suite-info.js";
+import type { Task } from "../core/task.js";
+import type { Limits } from "../core/trial.js";
+import type { Price } from "../core/usage.js";
+import type { StateComparison } from "../environments/diff.js";
+import type { Fixture } from "../environments/environment.js";
+import type { Toolbox } from "../environments/tool.js";
+import type { NamedGrader } from "../graders/apply.js";
+
+export interface PreparedTask {
+  task: Task;
+  /** The environment's tools, and the task's own. */
+  tools: Toolbox;
+  /** The suite's graders, the task's own and the invariants. Those of `expect` are made for each trial. */
+  graders: NamedGrader[];
+}
+
+/** What the process that schedules trials needs to know of a suite. It is plain data. */
+export interface SuiteOutline {
+  info: SuiteInfo;
+  trials: number;
+  concurrency: number;
+  timeouts: Timeouts;
+  warnings: string[];
+}
+
+export interface Timeouts {
+  agentMs: number;
+  /** For each step that is not the agent's: setting up, a snapshot, a grader. */
+  harnessMs: number;
+}
+
+/** A suite that has been checked, and is ready to run trials. */
+export interface PreparedSuite {
+  outline: SuiteOutline;
+  tasks: ReadonlyMap<string, PreparedTask>;
+  agent: Agent;
+  fixture: Fixture;
+  comparison: StateComparison;
+  limits: Limits;
+  scoring: Scoring | undefined;
+  prices: Record<string, Price> | undefined;
+}

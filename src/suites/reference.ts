@@ -1,0 +1,46 @@
+import { messageOf, type PathProblem } from "../core/errors.js";
+import { copyAsJson, type Json } from "../core/json.js";
+import type { Action } from "../core/task.js";
+import type { Fixture, WorldRequest } from "../environments/environment.js";
+import type { Toolbox } from "../environments/tool.js";
+import { type Answer, answerCall } from "../environments/witness.js";
+
+const NEVER_ABORTED = new AbortController().signal;
+
+/** Plays a task's reference actions on a fresh world. Paths in `problems` start at the list of actions. */
+export async function playReference(
+  actions: readonly Action[],
+  fixture: Fixture,
+  tools: Toolbox,
+  request: WorldRequest,
+): Promise<{ state: Json; problems: PathProblem[] }> {
+  const world = await fixture.open(request);
+  const context = { trial: request.trial, signal: NEVER_ABORTED };
+  const problems: PathProblem[] = [];
+  try {
+    for (const [at, action] of actions.entries()) {
+      const answer = await answerCall(tools, action.name, copyAsJson(action.args ?? {}), world.handle, context);
+      const surprise = surpriseIn(answer, action);
+      if (surprise) problems.push({ path: [at], ...surprise });
+    }
+    return { state: await world.snapshot(), problems };
+  } finally {
+    await world.close?.();
+  }
+}
+
+function surpriseIn(answer: Answer, { name, refused }: Action): Omit<PathProblem, "path"> | undefined {
+  if (answer.status === "ok") {
+    if (!refused) return undefined;
+    return { message: `${name} is marked as refused, but it succeeds.`, remedy: "Remove `refused: true`." };
+  }
+  const why = messageOf(answer.error);
+  if (answer.status === "broken") {
+    return { message: `The tool ${name} broke: ${why}`, remedy: "Mend the tool; to refuse a call, throw a ToolError." };
+  }
+  if (refused && answer.status !== "unknown") return undefined;
+  return {
+    message: `The reference action ${name} is refused: ${why}`,
+    remedy: "Correct the action, or mark it with `refused: true` if the refusal is meant.",
+  };
+}

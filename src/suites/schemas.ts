@@ -1,0 +1,112 @@
+import * as z from "zod";
+import { ARGS_MODES, MATCH_MODES } from "../core/task.js";
+import { policySchema } from "../gate/policy-schema.js";
+
+const MAX_TRIALS = 1_000_000;
+const MAX_CONCURRENCY = 10_000;
+/** Longer would overflow a timer. */
+const MAX_SECONDS = 7 * 24 * 3600;
+
+const fn = z.custom((value) => typeof value === "function", "It must be a function.");
+const name = z.string().min(1);
+const texts = z.union([z.string(), z.array(z.string())]);
+const fields = z.record(z.string(), z.unknown());
+const graders = z.record(z.string(), fn);
+const count = z.int().min(0);
+const amount = z.number().min(0);
+
+export const trialsSchema = z.int().min(1).max(MAX_TRIALS);
+export const concurrencySchema = z.int().min(1).max(MAX_CONCURRENCY);
+
+const action = z.strictObject({ name, args: fields.optional(), refused: z.boolean().optional() });
+const expectedCall = action.extend({ result: z.unknown().optional() });
+const argsMode = z.enum(ARGS_MODES);
+
+const expectation = z.strictObject({
+  actions: z.array(action).optional(),
+  state: z.union([fields, z.array(z.unknown())]).optional(),
+  unchanged: z.literal(true).optional(),
+  calls: z.array(z.union([expectedCall, z.array(expectedCall).min(1)])).optional(),
+  match: z.enum(MATCH_MODES).optional(),
+  args: z.union([argsMode, z.record(z.string(), z.union([argsMode, z.array(name), fn]))]).optional(),
+  says: texts.optional(),
+});
+
+const cannedTool = z.strictObject({
+  description: z.string().optional(),
+  input: fields.optional(),
+  result: z.unknown().optional(),
+  error: z.string().optional(),
+});
+
+export const taskSchema = z.strictObject({
+  id: z.union([name, z.int()]),
+  input: z.string().optional(),
+  messages: z.array(z.strictObject({ role: z.enum(["system", "user", "assistant"]), content: z.string() })).optional(),
+  expect: expectation.optional(),
+  graders: graders.optional(),
+  tags: z.array(name).optional(),
+  mustPass: z.boolean().optional(),
+  kind: z.enum(["regression", "capability"]).optional(),
+  reason: z.string().optional(),
+  context: texts.optional(),
+  state: z.unknown().optional(),
+  tools: z.record(z.string(), cannedTool).optional(),
+  data: fields.optional(),
+});
+
+const tool = z.strictObject({
+  description: z.string().optional(),
+  input: z.custom((value) => Object(value) === value, "It must be a Standard Schema or a JSON Schema.").optional(),
+  run: fn,
+});
+
+export function environmentSchema(ownOptions: readonly string[]): z.ZodType {
+  return z.strictObject({
+    tools: z.record(z.string(), tool),
+    ignore: z.array(name).optional(),
+    unordered: z.array(name).optional(),
+    ...Object.fromEntries(ownOptions.map((option) => [option, z.unknown().optional()])),
+  });
+}
+
+export const suiteSchema = z.strictObject({
+  environment: z
+    .custom(
+      (value) => typeof Object(value).prepare === "function",
+      "It must come from environment(), sqliteEnvironment() or customEnvironment().",
+    )
+    .optional(),
+  agent: fn,
+  tasks: z.custom(
+    (value) => Array.isArray(value) || typeof value === "string" || value instanceof URL,
+    "It must be a list of tasks or the path of a task file.",
+  ),
+  invariants: graders.optional(),
+  graders: graders.optional(),
+  scoring: z
+    .strictObject({
+      threshold: z.number().gt(0).max(1),
+      weights: z.record(z.string(), amount).optional(),
+      required: z.array(name).optional(),
+    })
+    .optional(),
+  trials: trialsSchema.optional(),
+  concurrency: concurrencySchema.optional(),
+  limits: z
+    .strictObject({
+      toolCalls: count.optional(),
+      steps: count.optional(),
+      seconds: z.number().gt(0).max(MAX_SECONDS).optional(),
+      tokens: count.optional(),
+      costUsd: amount.optional(),
+    })
+    .optional(),
+  gate: policySchema.optional(),
+  prices: z
+    .record(
+      z.string(),
+      z.strictObject({ input: amount, output: amount, cacheRead: amount.optional(), cacheWrite: amount.optional() }),
+    )
+    .optional(),
+});

@@ -1,0 +1,60 @@
+import { dirname, isAbsolute } from "node:path";
+import { fileURLToPath } from "node:url";
+import type { Agent } from "../core/agent.js";
+import type { Grader, Scoring } from "../core/grade.js";
+import type { Policy } from "../core/policy.js";
+import type { Task } from "../core/task.js";
+import type { Untyped, UntypedTools } from "../core/transcript.js";
+import type { Limits } from "../core/trial.js";
+import type { Price } from "../core/usage.js";
+import type { Environment } from "../environments/environment.js";
+
+export interface SuiteOptions<State = Untyped, Tools = UntypedTools> {
+  environment?: Environment<State, Tools>;
+  agent: Agent<NoInfer<Tools>>;
+  /** The tasks, or the path of a task file, relative to the eval file. */
+  tasks: readonly Task<NoInfer<State>, NoInfer<Tools>>[] | string | URL;
+  /** Must hold in every trial, however it ends. One that is broken blocks. */
+  invariants?: Record<string, Grader<NoInfer<State>, NoInfer<Tools>>>;
+  /** Applied to every task, besides its own. */
+  graders?: Record<string, Grader<NoInfer<State>, NoInfer<Tools>>>;
+  scoring?: Scoring;
+  /** Trials for each task in `run`. Default: 3. */
+  trials?: number;
+  /** Trials in flight at once. Default: 8. */
+  concurrency?: number;
+  /** For one trial. Defaults: 300 seconds and 1,000 tool calls. */
+  limits?: Limits;
+  gate?: Policy;
+  /** By model name; they win over the built-in table. */
+  prices?: Record<string, Price>;
+}
+
+export interface Suite {
+  readonly kind: "trialgate-suite";
+  readonly name: string;
+  readonly options: SuiteOptions;
+  /** The folder of the file that called `suite()`, where relative paths start. */
+  readonly baseDir: string;
+}
+
+/** Describes a suite. It is checked when it is run, so that every mistake can be listed with its place. */
+export function suite<State = Untyped, Tools = UntypedTools>(name: string, options: SuiteOptions<State, Tools>): Suite {
+  return { kind: "trialgate-suite", name, options: options as SuiteOptions, baseDir: callerFolder() };
+}
+
+export function isSuite(value: unknown): value is Suite {
+  return (value as Suite | null | undefined)?.kind === "trialgate-suite";
+}
+
+function callerFolder(): string {
+  const { prepareStackTrace } = Error;
+  const trace: { stack?: string } = {};
+  Error.prepareStackTrace = (_error, frames) => frames[0]?.getFileName() ?? "";
+  Error.captureStackTrace(trace, suite);
+  const file = trace.stack ?? "";
+  Error.prepareStackTrace = prepareStackTrace;
+
+  if (file.startsWith("file:")) return dirname(fileURLToPath(file));
+  return isAbsolute(file) ? dirname(file) : process.cwd();
+}
