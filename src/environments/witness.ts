@@ -6,8 +6,9 @@ import type { ToolContext } from "./environment.js";
 import type { Toolbox } from "./tool.js";
 
 export interface CallObserver {
-  /** Returns false to keep the tool from running. */
-  began(call: CallEntry): boolean;
+  /** Once it is false, no tool starts and no answer is recorded. */
+  isOpen(): boolean;
+  began(call: CallEntry): void;
   /** `error` is what a broken tool threw. */
   ended(call: CallEntry, error?: unknown): void;
 }
@@ -54,25 +55,28 @@ export class Witness {
     private readonly observer: CallObserver,
   ) {}
 
-  /** Resolves to the ended call, or to a pending one if the observer stopped it. */
-  async call(name: string, args: unknown = {}): Promise<{ call: CallEntry; answer?: Answer }> {
+  /** Resolves to undefined if the observer has closed, or closes meanwhile. */
+  async call(name: string, args: unknown = {}): Promise<Answer | undefined> {
+    if (!this.observer.isOpen()) return undefined;
     if (this.resultDelivered) this.step += 1;
     this.resultDelivered = false;
 
     const argsText = asJsonText(args);
     const call: CallEntry = { type: "call", name, args: JSON.parse(argsText), status: "pending", step: this.step };
-    if (!this.observer.began(call)) return { call };
+    this.observer.began(call);
+    if (!this.observer.isOpen()) return undefined;
 
     const startedAt = performance.now();
     // Awaited even for a synchronous tool, so that calls begun together count as parallel.
     const answer = await answerCall(this.tools, name, JSON.parse(argsText), this.handle, this.context);
+    if (!this.observer.isOpen()) return undefined;
     this.resultDelivered = true;
 
     recordAnswer(call, answer);
     call.durationMs = Math.round(performance.now() - startedAt);
     if (this.step > call.step) call.endStep = this.step;
     this.observer.ended(call, answer.status === "broken" ? answer.error : undefined);
-    return { call, answer };
+    return this.observer.isOpen() ? answer : undefined;
   }
 }
 

@@ -1,0 +1,122 @@
+import type { Progress } from "../core/progress.js";
+import type { Run } from "../core/run.js";
+import { type Interruption, type TrialKey, type TrialSummary, trialId } from "../core/trial.js";
+import type { Schedule } from "../gate/schedule.js";
+import { decodeSummary, type EncodedTrial, encodeTrial } from "../store/encode.js";
+import type { Store } from "../store/store.js";
+import type { Executor } from "./executor.js";
+import { MAX_WAIT_MS } from "./retry.js";
+import type { TrialRequest } from "./trial.js";
+import { TrialWriter } from "./trial-writer.js";
+
+/** One run's share of the work. Several lanes take turns, so that they meet the same conditions. */
+export interface Lane {
+  run: Run;
+  schedule: Schedule;
+  /** What is stored so far, by `trialId`. Ended trials are added. */
+  trials: Map<string, TrialSummary>;
+  request(key: TrialKey): TrialRequest | Promise<TrialRequest>;
+}
+
+export interface ExecuteOptions {
+  executor: Executor;
+  store: Store;
+  concurrency: number;
+  /** Stops at once. Trials in flight are dropped, and run again on a resume. */
+  signal?: AbortSignal;
+  onProgress?: (progress: Progress) => void;
+}
+
+/** Runs the trials that the lanes' schedules ask for, and stores each as it ends. */
+export async function execute(lanes: Lane[], options: ExecuteOptions): Promise<void> {
+  const { executor, store, concurrency, signal, onProgress } = options;
+  const progress = progressOf(lanes);
+  const lateCrashes: { lane: Lane; key: TrialKey; crash: Interruption }[] = [];
+  const waitingLanes = [...lanes];
+  let inFlight = 0;
+  let isHalted = false;
+  let isOver = false;
+  let finish: () => void = () => {};
+  let abort: (error: unknown) => void = () => {};
+  const writer = new TrialWriter(store, (error) => abort(error));
+
+  function keep(lane: Lane, encoded: EncodedTrial): TrialSummary {
+    const summary = decodeSummary(encoded);
+    lane.trials.set(trialId(summary), summary);
+    lane.schedule.record(summary);
+    writer.add({ runId: lane.run.id, summary, encoded });
+    return summary;
+  }
+
+  async function runOne(lane: Lane, key: TrialKey): Promise<void> {
+    const encoded = await executor.run(await lane.request(key), (crash) => lateCrashes.push({ lane, key, crash }));
+    if (isOver) return;
+    const summary = keep(lane, encoded);
+    isHalted ||= (summary.interruption?.retryAfterMs ?? 0) > MAX_WAIT_MS;
+    inFlight -= 1;
+    count(progress, summary);
+    progress.expected = expectedTrials(lanes);
+    onProgress?.(progress);
+    fill();
+  }
+
+  function fill(): void {
+    for (let declined = 0; inFlight < concurrency && declined < lanes.length && !isHalted; ) {
+      const lane = waitingLanes.shift() as Lane;
+      waitingLanes.push(lane);
+      const key = lane.schedule.settled ? undefined : lane.schedule.next();
+      declined = key ? 0 : declined + 1;
+      if (!key) continue;
+      inFlight += 1;
+      runOne(lane, key).catch(abort);
+    }
+    if (inFlight === 0) finish();
+  }
+
+  async function chargeLateCrashes(): Promise<void> {
+    await writer.flush();
+    for (const { lane, key, crash } of lateCrashes.splice(0)) {
+      const trial = await store.findTrial(lane.run.id, key);
+      if (trial?.status === "passed") keep(lane, encodeTrial({ ...trial, status: "failed", interruption: crash }));
+    }
+  }
+
+  const stop = (): void => finish();
+  signal?.addEventListener("abort", stop);
+  onProgress?.(progress);
+  try {
+    // A late crash can unsettle a verdict, so the schedules are asked once more after any.
+    for (let mayHaveWork = true; mayHaveWork && !signal?.aborted; ) {
+      await new Promise<void>((resolve, reject) => {
+        [finish, abort] = [resolve, reject];
+        fill();
+      });
+      if (!signal?.aborted) await executor.settle();
+      mayHaveWork = lateCrashes.length > 0;
+      if (mayHaveWork) await chargeLateCrashes();
+    }
+  } finally {
+    isOver = true;
+    signal?.removeEventListener("abort", stop);
+    await writer.flush();
+  }
+}
+
+function progressOf(lanes: Lane[]): Progress {
+  const expected = expectedTrials(lanes);
+  const progress = { done: 0, resumed: 0, expected, passed: 0, failed: 0, errored: 0, spentUsd: null };
+  for (const { trials } of lanes) {
+    for (const trial of trials.values()) if (trial.status !== "errored") count(progress, trial);
+  }
+  return { ...progress, resumed: progress.done };
+}
+
+function count(progress: Progress, { status, costUsd }: TrialSummary): void {
+  progress.done += 1;
+  progress[status] += 1;
+  if (costUsd !== null) progress.spentUsd = (progress.spentUsd ?? 0) + costUsd;
+}
+
+function expectedTrials(lanes: Lane[]): number {
+  return lanes.reduce((sum, { schedule }) => sum + schedule.expectedTrials, 0);
+}

@@ -1,0 +1,122 @@
+import { createHook, executionAsyncResource } from "node:async_hooks";
+import type { TranscriptEntry } from "../core/transcript.js";
+import type { Interruption } from "../core/trial.js";
+import { JournalWriter } from "./journal.js";
+import { JOURNAL_FD } from "./protocol.js";
+import type { Phase, Spend, Watcher } from "./watcher.js";
+
+// Trials share a worker's one thread. Every promise, timer and socket is tagged with the trial that made it, so that
+// a stray error, an exit or an endless loop is charged to that trial and to no other.
+
+const OWNER = Symbol("trial");
+type Owned = { [OWNER]?: HostedTrial };
+
+/** Holding the thread for longer than this counts as stalling the other trials. */
+const STALL_MS = 20;
+
+// Taken now, since an agent's own tests may replace the clock and timers.
+const { now: wallClock } = Date;
+const { setImmediate } = globalThis;
+
+const journal = new JournalWriter(JOURNAL_FD);
+let running: HostedTrial | undefined;
+let runningSince = wallClock();
+let stalledMs = 0;
+let isIdleMarkDue = false;
+
+export class HostedTrial implements Watcher {
+  phase: Phase = "harness";
+  phaseStartedAt: number;
+  /** The part of all stalls that was this trial's own. */
+  ownStallMs = 0;
+  /** Ends the agent's turn, while it lasts. */
+  stopAgent: ((interruption: Interruption) => void) | undefined;
+
+  constructor(readonly id: number) {
+    this.phaseStartedAt = this.now();
+  }
+
+  now(): number {
+    return performance.now() - (stalledMs - this.ownStallMs);
+  }
+
+  agentStarts(stop: (interruption: Interruption) => void): void {
+    this.stopAgent = stop;
+    this.enter("agent");
+  }
+
+  harnessWorks(): void {
+    this.stopAgent = undefined;
+    this.enter("harness");
+  }
+
+  wrote(position: number, entry: TranscriptEntry): void {
+    journal.note(this.id, { position, entry });
+  }
+
+  spent(spend: Spend): void {
+    journal.note(this.id, { spend });
+  }
+
+  /** Runs `work` as this trial, along with everything that it sets off. */
+  async own<T>(work: () => Promise<T>): Promise<T> {
+    switchTo(this);
+    try {
+      return await work();
+    } finally {
+      journal.forget(this.id);
+    }
+  }
+
+  private enter(phase: Phase): void {
+    this.phase = phase;
+    this.phaseStartedAt = this.now();
+    if (running === this) journal.mark(this.id, phase, wallClock(), 0);
+  }
+}
+
+export function runningTrial(): HostedTrial | undefined {
+  return running;
+}
+
+export function ownerOf(promise: Promise<unknown>): HostedTrial | undefined {
+  return (promise as Owned)[OWNER];
+}
+
+/** Runs `work` in the next turn of the event loop, as no trial's. */
+export function soon(work: () => void): void {
+  (setImmediate(work) as Owned)[OWNER] = undefined;
+}
+
+export function trackOwners(): void {
+  createHook({
+    init(_id, _type, _trigger, resource: Owned): void {
+      resource[OWNER] = running;
+    },
+    before(): void {
+      const owner = (executionAsyncResource() as Owned)[OWNER];
+      if (owner !== running) switchTo(owner);
+    },
+  }).enable();
+}
+
+function switchTo(trial: HostedTrial | undefined): void {
+  const now = wallClock();
+  if (running && now - runningSince > STALL_MS) {
+    stalledMs += now - runningSince;
+    running.ownStallMs += now - runningSince;
+  }
+  running = trial;
+  runningSince = now;
+  if (!trial) {
+    journal.mark(0, "harness", now, 0);
+    return;
+  }
+  journal.mark(trial.id, trial.phase, now, trial.now() - trial.phaseStartedAt);
+  // Without this, the last trial to run would seem to hold the thread while the process waits.
+  if (isIdleMarkDue) return;
+  isIdleMarkDue = true;
+  soon(() => {
+    isIdleMarkDue = false;
+  });
+}

@@ -1,0 +1,83 @@
+import { fstatSync, readSync, writeSync } from "node:fs";
+import type { TranscriptEntry } from "../core/transcript.js";
+import type { Phase, Spend } from "./watcher.js";
+
+// A worker that spins or dies cannot answer, so it keeps a file that tells which trial holds its one thread
+// and what each trial has done. The file is a marker of fixed size, then lines of notes, then a NUL.
+
+/** Who has the thread: a trial, or for `id` 0 nobody. */
+export interface Marker {
+  id: number;
+  phase: Phase;
+  /** When it took the thread, as `Date.now()`. */
+  since: number;
+  /** How long its phase had lasted by then. */
+  usedMs: number;
+}
+
+export type Note = { position: number; entry: TranscriptEntry } | { spend: Spend };
+
+const MARKER_BYTES = 32;
+const REUSE_AFTER_BYTES = 1 << 20;
+
+export class JournalWriter {
+  private readonly marker = new Float64Array(MARKER_BYTES / Float64Array.BYTES_PER_ELEMENT);
+  private readonly liveNotes = new Map<number, string>();
+  private end = MARKER_BYTES;
+  private compactAt = REUSE_AFTER_BYTES;
+
+  constructor(private readonly fd: number) {}
+
+  mark(id: number, phase: Phase, since: number, usedMs: number): void {
+    this.marker[0] = id;
+    this.marker[1] = phase === "agent" ? 1 : 0;
+    this.marker[2] = since;
+    this.marker[3] = usedMs;
+    writeSync(this.fd, this.marker, 0, MARKER_BYTES, 0);
+  }
+
+  note(id: number, note: Note): void {
+    const line = `${id} ${JSON.stringify(note)}\n`;
+    this.liveNotes.set(id, (this.liveNotes.get(id) ?? "") + line);
+    if (this.end < this.compactAt) {
+      this.append(line);
+      return;
+    }
+    this.end = MARKER_BYTES;
+    this.append([...this.liveNotes.values()].join(""));
+    this.compactAt = Math.max(REUSE_AFTER_BYTES, 2 * this.end);
+  }
+
+  forget(id: number): void {
+    this.liveNotes.delete(id);
+  }
+
+  private append(text: string): void {
+    this.end += writeSync(this.fd, `${text}\0`, this.end) - 1;
+  }
+}
+
+export function readMarker(fd: number): Marker {
+  const marker = new Float64Array(MARKER_BYTES / Float64Array.BYTES_PER_ELEMENT);
+  readSync(fd, marker, 0, MARKER_BYTES, 0);
+  const [id = 0, isAgent, since = 0, usedMs = 0] = marker;
+  return { id, phase: isAgent ? "agent" : "harness", since, usedMs };
+}
+
+export function readNotes(fd: number, id: number): Note[] {
+  const bytes = Buffer.alloc(Math.max(0, fstatSync(fd).size - MARKER_BYTES));
+  readSync(fd, bytes, 0, bytes.length, MARKER_BYTES);
+  const prefix = `${id} `;
+  return bytes
+    .toString("utf8", 0, Math.max(0, bytes.indexOf(0)))
+    .split("\n")
+    .filter((line) => line.startsWith(prefix))
+    .flatMap((line) => {
+      try {
+        return [JSON.parse(line.slice(prefix.length))];
+      } catch {
+        // The worker was killed in the middle of this line.
+        return [];
+      }
+    });
+}

@@ -1,0 +1,27 @@
+import type { Problem } from "../core/errors.js";
+import type { Interruption } from "../core/trial.js";
+import type { EncodedTrial } from "../store/encode.js";
+import type { CompiledEval } from "../suites/compile.js";
+import type { SuiteOutline } from "../suites/prepared.js";
+import type { TrialRequest } from "./trial.js";
+
+/** What a worker can be asked, and what it answers. */
+export interface Jobs {
+  load: { input: CompiledEval; output: SuiteOutline };
+  checkAgent: { input: undefined; output: undefined };
+  trial: { input: TrialRequest; output: EncodedTrial };
+  settle: { input: undefined; output: undefined };
+  close: { input: undefined; output: undefined };
+}
+
+/** Both sides send lists of these, one list for each turn of their event loop. */
+export type Question = { [Kind in keyof Jobs]: { id: number; kind: Kind; input: Jobs[Kind]["input"] } }[keyof Jobs];
+
+export type Reply =
+  | { id: number; output: unknown }
+  | { id: number; problems: Problem[] }
+  | { id: number; error: string }
+  | { id: number; lateCrash: Interruption };
+
+/** The worker's file descriptor for its journal. */
+export const JOURNAL_FD = 4;

@@ -1,0 +1,43 @@
+import { callsIn } from "../core/transcript.js";
+import { type Interruption, isAgentsFault, type Trial } from "../core/trial.js";
+import type { Timeouts } from "../suites/prepared.js";
+import { type Attempt, emptyAttempt } from "./attempt.js";
+import { timedOut } from "./limits.js";
+import type { TrialRequest } from "./trial.js";
+import type { WorkerDied } from "./worker-process.js";
+
+type Culprit = NonNullable<WorkerDied["culprit"]>;
+
+/** What a trial had done when it took its worker down, from that worker's journal. */
+export function recoverAttempt(how: string, culprit: Culprit, timeouts: Timeouts): Attempt {
+  const { marker, notes } = culprit;
+  const attempt: Omit<Attempt, "interruption"> = { transcript: [], reply: "", usage: null, costUsd: null, latencyMs: null };
+  for (const note of notes) {
+    if ("spend" in note) Object.assign(attempt, note.spend);
+    // A retry starts again at the first entry.
+    else if (note.position === 0) attempt.transcript = [note.entry];
+    else attempt.transcript[note.position] = note.entry;
+  }
+  attempt.transcript = attempt.transcript.filter(Boolean);
+  if (marker.phase === "agent") attempt.latencyMs = Math.round(marker.usedMs + Date.now() - marker.since);
+  return { ...attempt, interruption: blame(how, culprit, timeouts) };
+}
+
+function blame(how: string, { marker, notes, wasKilled }: Culprit, { agentMs }: Timeouts): Interruption {
+  const did = wasKilled ? "blocked its process and never returned" : `ended its process (${how})`;
+  if (marker.phase === "harness") return { kind: "broken", message: `The environment or a grader ${did}.` };
+
+  const last = notes.at(-1);
+  const call = last && "entry" in last && last.entry.type === "call" ? last.entry : undefined;
+  if (call?.status === "pending") return { kind: "broken", message: `The tool ${call.name} ${did}.` };
+  return wasKilled ? timedOut(agentMs / 1000) : { kind: "crash", message: `The agent ${did}.` };
+}
+
+/** The record of a trial that no worker could see through, not even to grade it. */
+export function ungradedTrial({ task, index, seed, recording, retries }: TrialRequest, why: Interruption): Trial {
+  const attempt = recording ?? emptyAttempt(why);
+  const interruption = attempt.interruption ?? why;
+  const status = isAgentsFault(interruption) ? "failed" : "errored";
+  const toolCalls = callsIn(attempt.transcript).length;
+  return { task, index, seed, ...attempt, interruption, status, grades: [], toolCalls, changes: [], retries };
+}

@@ -1,0 +1,29 @@
+import type { TranscriptEntry } from "../core/transcript.js";
+import type { Interruption, TrialSummary } from "../core/trial.js";
+
+/** Whose turn it is: the agent's, or that of set-up, snapshots and graders. */
+export type Phase = "agent" | "harness";
+
+export type Spend = Pick<TrialSummary, "usage" | "costUsd" | "model">;
+
+/** How the process that hosts a trial follows it, so that it can say what happened if the trial takes it down. */
+export interface Watcher {
+  /** The trial's own clock in milliseconds, which stands still while another trial blocks the process. */
+  now(): number;
+  /** `stop` ends the agent's turn from outside. */
+  agentStarts(stop: (interruption: Interruption) => void): void;
+  harnessWorks(): void;
+  /** The transcript gained this entry, or it changed. */
+  wrote(position: number, entry: TranscriptEntry): void;
+  spent(spend: Spend): void;
+}
+
+const ignore = (): void => {};
+
+export const UNWATCHED: Watcher = {
+  now: () => performance.now(),
+  agentStarts: ignore,
+  harnessWorks: ignore,
+  wrote: ignore,
+  spent: ignore,
+};

@@ -1,0 +1,147 @@
+import { type ChildProcess, fork } from "node:child_process";
+import { randomUUID } from "node:crypto";
+import { closeSync, openSync, unlinkSync } from "node:fs";
+import { tmpdir } from "node:os";
+import { join } from "node:path";
+import { createInterface } from "node:readline";
+import { SetupError } from "../core/errors.js";
+import type { Interruption } from "../core/trial.js";
+import { type Marker, type Note, readMarker, readNotes } from "./journal.js";
+import type { Jobs, Question, Reply } from "./protocol.js";
+
+/** How long a dead worker's last output is waited for; a process that it started may hold its pipes open. */
+const LAST_OUTPUT_MS = 50;
+
+/** What every open question is rejected with when its worker ends. */
+export class WorkerDied extends Error {
+  constructor(
+    how: string,
+    /** Whether it is known which trial was to blame, be it this one or another. */
+    readonly isExplained = false,
+    /** Set only for the trial that held the thread. */
+    readonly culprit?: { marker: Marker; notes: Note[]; wasKilled: boolean },
+  ) {
+    super(how);
+  }
+}
+
+export interface WorkerOptions {
+  script: string;
+  /** Gets each line that the user's code prints. */
+  onOutput(line: string): void;
+}
+
+interface OpenQuestion {
+  resolve(output: unknown): void;
+  reject(error: unknown): void;
+}
+
+/** The parent's end of one child process. */
+export class WorkerProcess {
+  /** Resolves when the process has ended and its questions are rejected. */
+  readonly ended: Promise<void>;
+  private readonly child: ChildProcess;
+  private readonly journal: number;
+  private readonly open = new Map<number, OpenQuestion>();
+  private readonly lateCrashHandlers = new Map<number, (crash: Interruption) => void>();
+  private outbox: Question[] = [];
+  private lastId = 0;
+  private death: string | undefined;
+  private killedAt: Marker | undefined;
+
+  constructor({ script, onOutput }: WorkerOptions) {
+    // Unlinked at once: it holds transcripts with their secrets, and must not outlive a kill -9.
+    const path = join(tmpdir(), `trialgate-${randomUUID()}`);
+    this.journal = openSync(path, "wx+", 0o600);
+    unlinkSync(path);
+
+    this.child = fork(script, { stdio: ["ignore", "pipe", "pipe", "ipc", this.journal], serialization: "advanced" });
+    for (const input of [this.child.stdout, this.child.stderr]) {
+      if (input) createInterface({ input }).on("line", onOutput);
+    }
+    this.child.on("message", (replies: Reply[]) => {
+      for (const reply of replies) this.receive(reply);
+    });
+    this.ended = this.exited().then((how) => this.rejectAll(how));
+  }
+
+  get isAlive(): boolean {
+    return this.death === undefined && this.killedAt === undefined;
+  }
+
+  get openQuestions(): number {
+    return this.open.size;
+  }
+
+  get marker(): Marker {
+    return readMarker(this.journal);
+  }
+
+  ask<Kind extends keyof Jobs>(
+    kind: Kind,
+    input: Jobs[Kind]["input"],
+    onLateCrash?: (crash: Interruption) => void,
+  ): Promise<Jobs[Kind]["output"]> {
+    if (this.death !== undefined) return Promise.reject(new WorkerDied(this.death));
+    const id = ++this.lastId;
+    if (onLateCrash) this.lateCrashHandlers.set(id, onLateCrash);
+    if (this.outbox.push({ id, kind, input } as Question) === 1) process.nextTick(() => this.send());
+    return new Promise((resolve, reject) => this.open.set(id, { resolve, reject }));
+  }
+
+  kill(): Promise<void> {
+    if (this.isAlive) {
+      this.killedAt = this.marker;
+      this.child.kill("SIGKILL");
+    }
+    return this.ended;
+  }
+
+  private send(): void {
+    // A failure to send means that the process is ending, which rejects the questions.
+    this.child.send(this.outbox, () => {});
+    this.outbox = [];
+  }
+
+  private receive(reply: Reply): void {
+    if ("lateCrash" in reply) {
+      this.lateCrashHandlers.get(reply.id)?.(reply.lateCrash);
+      return;
+    }
+    const question = this.open.get(reply.id);
+    this.open.delete(reply.id);
+    if ("problems" in reply) question?.reject(new SetupError(reply.problems));
+    else if ("error" in reply) question?.reject(new Error(reply.error));
+    else question?.resolve(reply.output);
+  }
+
+  private exited(): Promise<string> {
+    return new Promise((resolve) => {
+      this.child.on("error", ({ message }) => resolve(message));
+      this.child.on("exit", (code, signal) => {
+        const done = (): void => resolve(signal ?? `exit code ${code}`);
+        const timer = setTimeout(done, LAST_OUTPUT_MS);
+        this.child.on("close", () => {
+          clearTimeout(timer);
+          done();
+        });
+      });
+    });
+  }
+
+  private rejectAll(how: string): void {
+    const marker = this.killedAt ?? this.marker;
+    this.death = how;
+    if (marker.id !== 0 && !this.open.has(marker.id)) {
+      const message = `After its reply, the agent's code hung or ended the process (${how}).`;
+      this.lateCrashHandlers.get(marker.id)?.({ kind: "crash", message });
+    }
+    for (const [id, { reject }] of this.open) {
+      const wasKilled = this.killedAt !== undefined;
+      const culprit = id === marker.id ? { marker, notes: readNotes(this.journal, id), wasKilled } : undefined;
+      reject(new WorkerDied(how, marker.id !== 0, culprit));
+    }
+    this.open.clear();
+    closeSync(this.journal);
+  }
+}

@@ -1,0 +1,87 @@
+// The program of a child process: loads one eval file and runs its trials, many at once.
+import { setTimeout as sleep } from "node:timers/promises";
+import { isSetupError, messageOf } from "../core/errors.js";
+import { describeThrown } from "../core/where-thrown.js";
+import { encodeTrial } from "../store/encode.js";
+import { loadSuite } from "../suites/load.js";
+import type { PreparedSuite } from "../suites/prepared.js";
+import { interruptionFrom } from "./attempt.js";
+import { HostedTrial, ownerOf, runningTrial, soon, trackOwners } from "./hosted-trial.js";
+import type { Question, Reply } from "./protocol.js";
+import { runTrial } from "./trial.js";
+import { redactOutput } from "./worker-output.js";
+
+/** Long enough for a `setTimeout(…, 0)` that the last trial left behind. */
+const SETTLE_MS = 3;
+
+// Kept from the user's code, which must neither talk to the parent nor end the trials of others.
+const send = process.send?.bind(process);
+const exit = process.exit.bind(process);
+process.send = undefined;
+
+let suite: PreparedSuite;
+let outbox: Reply[] = [];
+
+function reply(message: Reply): void {
+  if (outbox.push(message) > 1) return;
+  soon(() => {
+    send?.(outbox);
+    outbox = [];
+  });
+}
+
+async function answer({ id, kind, input }: Question): Promise<unknown> {
+  switch (kind) {
+    case "load":
+      suite = await loadSuite(input);
+      trackOwners();
+      return suite.outline;
+    case "checkAgent":
+      return void (await suite.agent.validate?.());
+    case "trial": {
+      const trial = new HostedTrial(id);
+      return encodeTrial(await trial.own(() => runTrial(suite, input, trial)));
+    }
+    case "settle":
+      return sleep(SETTLE_MS);
+    case "close":
+      return void (await suite?.fixture.dispose?.());
+  }
+}
+
+function chargeStrayError(error: unknown, trial: HostedTrial | undefined): void {
+  // Ending a trial aborts its signal, and whatever was still waiting on that rejects.
+  if (trial && !trial.stopAgent && (error as Error | undefined)?.name === "AbortError") return;
+  const what = "The agent threw outside its promise";
+  if (trial?.stopAgent) trial.stopAgent(interruptionFrom(error, "crash", what));
+  else if (trial) reply({ id: trial.id, lateCrash: { kind: "crash", message: `${what}: ${describeThrown(error)}` } });
+  else {
+    console.error(`An error was thrown outside any trial: ${describeThrown(error)}`);
+    exit(1);
+  }
+}
+
+process.exit = (code): never => {
+  const call = `process.exit(${code ?? ""})`;
+  runningTrial()?.stopAgent?.({ kind: "crash", message: `The agent called ${call}.` });
+  throw new Error(`${call} was called`);
+};
+process.on("uncaughtException", (error) => chargeStrayError(error, runningTrial()));
+process.on("unhandledRejection", (error, promise) => chargeStrayError(error, ownerOf(promise)));
+// Ctrl-C reaches the whole process group, and the parent decides what it means.
+process.on("SIGINT", () => {});
+process.on("disconnect", () => exit());
+redactOutput();
+
+process.on("message", (questions: Question[]) => {
+  for (const question of questions) {
+    const { id } = question;
+    // Each in a turn of its own, so that a quick trial runs through without changing hands.
+    soon(() =>
+      answer(question).then(
+        (output) => reply({ id, output }),
+        (error) => reply(isSetupError(error) ? { id, problems: error.problems } : { id, error: messageOf(error) }),
+      ),
+    );
+  }
+});

@@ -1,0 +1,75 @@
+import type { Kysely } from "kysely";
+import { SetupError } from "../core/errors.js";
+import type { TrialStatus } from "../core/trial.js";
+
+/** Only text and integers, which SQLite and PostgreSQL treat alike. Users' text is JSON-encoded, as it may hold NUL. */
+export interface Tables {
+  migrations: { version: number };
+  runs: {
+    id: string;
+    /** The order in which runs were stored. */
+    position: number;
+    suite: string;
+    header: string;
+  };
+  trials: { run_id: string; task: string; trial_index: number; status: TrialStatus; summary: string; detail: string };
+}
+
+/** Only ever appended to. A store's version is the number of these that it has had. */
+const MIGRATIONS: ((db: Kysely<Tables>) => Promise<void>)[] = [
+  async ({ schema }) => {
+    await schema
+      .createTable("runs")
+      .addColumn("id", "text", (column) => column.primaryKey())
+      .addColumn("position", "integer", (column) => column.notNull())
+      .addColumn("suite", "text", (column) => column.notNull())
+      .addColumn("header", "text", (column) => column.notNull())
+      .execute();
+    await schema.createIndex("runs_by_position").on("runs").column("position").execute();
+    await schema
+      .createTable("trials")
+      .addColumn("run_id", "text", (column) => column.notNull())
+      .addColumn("task", "text", (column) => column.notNull())
+      .addColumn("trial_index", "integer", (column) => column.notNull())
+      .addColumn("status", "text", (column) => column.notNull())
+      .addColumn("summary", "text", (column) => column.notNull())
+      .addColumn("detail", "text", (column) => column.notNull())
+      .addPrimaryKeyConstraint("trials_key", ["run_id", "task", "trial_index"])
+      .execute();
+  },
+];
+
+export async function migrate(db: Kysely<Tables>, location: string): Promise<void> {
+  await db.schema
+    .createTable("migrations")
+    .ifNotExists()
+    .addColumn("version", "integer", (column) => column.primaryKey())
+    .execute();
+
+  const version = await versionOf(db);
+  if (version > MIGRATIONS.length) {
+    throw new SetupError({
+      file: location,
+      message: `This store has format version ${version}, and this release reads up to ${MIGRATIONS.length}.`,
+      remedy: "Update trialgate, or name another store with --store.",
+    });
+  }
+  if (version === MIGRATIONS.length) return;
+
+  await db.transaction().execute(async (transaction) => {
+    // Read again under the lock, since another process may have got here first.
+    const done = await versionOf(transaction);
+    for (const [at, migration] of MIGRATIONS.slice(done).entries()) {
+      await migration(transaction);
+      await transaction
+        .insertInto("migrations")
+        .values({ version: done + at + 1 })
+        .execute();
+    }
+  });
+}
+
+async function versionOf(db: Kysely<Tables>): Promise<number> {
+  const latest = await db.selectFrom("migrations").select("version").orderBy("version", "desc").executeTakeFirst();
+  return latest?.version ?? 0;
+}

@@ -1,0 +1,128 @@
+import { type Kysely, sql } from "kysely";
+import type { Run } from "../core/run.js";
+import type { Trial, TrialKey, TrialSummary } from "../core/trial.js";
+import { decodeSummary, decodeTrial, type EncodedTrial } from "./encode.js";
+import type { Tables } from "./schema.js";
+
+export interface TrialToSave {
+  runId: string;
+  summary: TrialSummary;
+  encoded: EncodedTrial;
+}
+
+const ROWS_PER_INSERT = 100;
+/** Transcripts can be megabytes each. */
+const ROWS_PER_PAGE = 25;
+
+/** Every query on runs and trials, in SQL that is the same for each database. */
+export class Store {
+  constructor(private readonly db: Kysely<Tables>) {}
+
+  /** Saves a header, or replaces it. Either way the run becomes the latest. */
+  async saveRun(run: Run): Promise<void> {
+    const position = sql<number>`(select coalesce(max(position), 0) + 1 from runs)`;
+    const row = { position, suite: JSON.stringify(run.suite), header: JSON.stringify(run) };
+    await this.db
+      .insertInto("runs")
+      .values({ id: run.id, ...row })
+      .onConflict((conflict) => conflict.column("id").doUpdateSet(row))
+      .execute();
+  }
+
+  async findRun(id: string): Promise<Run | undefined> {
+    const row = await this.db.selectFrom("runs").select("header").where("id", "=", id).executeTakeFirst();
+    return row && JSON.parse(row.header);
+  }
+
+  /** Newest first, read one at a time. */
+  async *runs(suite?: string): AsyncGenerator<Run> {
+    for (const id of await this.runIds(suite)) {
+      const run = await this.findRun(id);
+      if (run) yield run;
+    }
+  }
+
+  /** Newest first. */
+  async runIds(suite?: string): Promise<string[]> {
+    const rows = await this.db
+      .selectFrom("runs")
+      .select("id")
+      .$if(suite !== undefined, (query) => query.where("suite", "=", JSON.stringify(suite)))
+      .orderBy("position", "desc")
+      .execute();
+    return rows.map(({ id }) => id);
+  }
+
+  /** A trial that is already there is replaced only if it had errored or has now failed, so no failure is lost. */
+  async saveTrials(trials: readonly TrialToSave[]): Promise<void> {
+    for (let start = 0; start < trials.length; start += ROWS_PER_INSERT) {
+      const rows = trials.slice(start, start + ROWS_PER_INSERT).map(({ runId, summary, encoded }) => ({
+        run_id: runId,
+        task: JSON.stringify(summary.task),
+        trial_index: summary.index,
+        status: summary.status,
+        ...encoded,
+      }));
+      await this.db
+        .insertInto("trials")
+        .values(rows)
+        .onConflict((conflict) =>
+          conflict
+            .columns(["run_id", "task", "trial_index"])
+            .doUpdateSet((row) => ({
+              status: row.ref("excluded.status"),
+              summary: row.ref("excluded.summary"),
+              detail: row.ref("excluded.detail"),
+            }))
+            .where(sql<boolean>`trials.status = 'errored' or excluded.status = 'failed'`),
+        )
+        .execute();
+    }
+  }
+
+  /** For trials whose header was never saved. */
+  async discardTrials(runId: string): Promise<void> {
+    await this.db.deleteFrom("trials").where("run_id", "=", runId).execute();
+  }
+
+  async summaries(runId: string): Promise<TrialSummary[]> {
+    const rows = await this.db.selectFrom("trials").select("summary").where("run_id", "=", runId).execute();
+    return rows.map(decodeSummary);
+  }
+
+  async findTrial(runId: string, { task, index }: TrialKey): Promise<Trial | undefined> {
+    const row = await this.db
+      .selectFrom("trials")
+      .select(["summary", "detail"])
+      .where("run_id", "=", runId)
+      .where("task", "=", JSON.stringify(task))
+      .where("trial_index", "=", index)
+      .executeTakeFirst();
+    return row && decodeTrial(row);
+  }
+
+  /** All of a run's trials, by task and index, without holding them all in memory. */
+  async *trials(runId: string): AsyncGenerator<Trial> {
+    let last = { task: "", trial_index: 0 };
+    for (;;) {
+      const page = await this.db
+        .selectFrom("trials")
+        .select(["task", "trial_index", "summary", "detail"])
+        .where("run_id", "=", runId)
+        .where(sql<boolean>`(task, trial_index) > (${last.task}, ${last.trial_index})`)
+        .orderBy("task")
+        .orderBy("trial_index")
+        .limit(ROWS_PER_PAGE)
+        .execute();
+      for (const row of page) {
+        last = row;
+        yield decodeTrial(row);
+      }
+      if (page.length < ROWS_PER_PAGE) return;
+    }
+  }
+
+  close(): Promise<void> {
+    return this.db.destroy();
+  }
+}
