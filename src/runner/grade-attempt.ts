@@ -36,7 +36,9 @@ export async function gradeAttempt(
   const input = { task, reply, calls, transcript, ...states };
   const { grades, retries: regraded } = await applyGraders(graders, input, suite.outline.timeouts.harnessMs);
 
-  const combined = interruption ? { status: interruptedStatus(isFailed, grades) } : combineGrades(grades, suite.scoring);
+  const combined = interruption
+    ? { status: interruptedStatus(isFailed, grades) }
+    : combineGrades(grades, suite.scoring);
   const unchecked = combined.status === "passed" ? uncheckedLimit(suite.limits, attempt) : undefined;
   return {
     ...attempt,

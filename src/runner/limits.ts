@@ -14,7 +14,10 @@ export function overLimit(limits: Limits, name: keyof Limits, used: number): Int
   if (limit === undefined || used <= limit) return undefined;
   if (name === "seconds") return timedOut(limit);
   const shown = Number(used.toPrecision(6));
-  return { kind: "limit", message: `The agent passed its limit of ${limit} ${UNITS[name]} with ${shown} (limits.${name}).` };
+  return {
+    kind: "limit",
+    message: `The agent passed its limit of ${limit} ${UNITS[name]} with ${shown} (limits.${name}).`,
+  };
 }
 
 /** A limit on something that was not reported has not been kept; it is unknown. */

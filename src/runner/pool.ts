@@ -87,7 +87,11 @@ export class Pool implements Executor {
   }
 
   /** What the trial did before it died is graded like a recording, so that a broken invariant still blocks. */
-  private async settleCulprit(request: TrialRequest, death: WorkerDied, onLateCrash: OnLateCrash): Promise<EncodedTrial> {
+  private async settleCulprit(
+    request: TrialRequest,
+    death: WorkerDied,
+    onLateCrash: OnLateCrash,
+  ): Promise<EncodedTrial> {
     if (request.recording || !death.culprit) return giveUp(request, death);
     const recording = recoverAttempt(death.message, death.culprit, this.outline.timeouts);
     const encoded = await this.run({ ...request, recording }, onLateCrash);

@@ -11,7 +11,13 @@ type Culprit = NonNullable<WorkerDied["culprit"]>;
 /** What a trial had done when it took its worker down, from that worker's journal. */
 export function recoverAttempt(how: string, culprit: Culprit, timeouts: Timeouts): Attempt {
   const { marker, notes } = culprit;
-  const attempt: Omit<Attempt, "interruption"> = { transcript: [], reply: "", usage: null, costUsd: null, latencyMs: null };
+  const attempt: Omit<Attempt, "interruption"> = {
+    transcript: [],
+    reply: "",
+    usage: null,
+    costUsd: null,
+    latencyMs: null,
+  };
   for (const note of notes) {
     if ("spend" in note) Object.assign(attempt, note.spend);
     // A retry starts again at the first entry.

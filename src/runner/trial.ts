@@ -43,7 +43,8 @@ export async function runTrial(
 
     const isWorthRetrying = mayRetry && graded.status === "errored" && !played.isWorldBroken;
     const waitMs = isWorthRetrying ? waitBeforeRetry(graded.interruption) : undefined;
-    if (waitMs === undefined) return { task, index, seed, ...graded, retries: retries.length > 0 ? retries : undefined };
+    if (waitMs === undefined)
+      return { task, index, seed, ...graded, retries: retries.length > 0 ? retries : undefined };
 
     retries.push(retryOf(graded));
     await sleep(waitMs);

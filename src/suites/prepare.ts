@@ -90,7 +90,11 @@ async function prepareTasks(
 
     const task = { ...(row.task as Task), id: String((row.task as Task).id) };
     if (tasks.has(task.id)) {
-      const duplicate = { path: [], message: "Duplicate id: an earlier task has it too.", remedy: "Rename one of them." };
+      const duplicate = {
+        path: [],
+        message: "Duplicate id: an earlier task has it too.",
+        remedy: "Rename one of them.",
+      };
       list.add({ ...origin, landmarks: [task.id, task.id] }, [duplicate]);
     }
     const checked = await prepareTask(task, environment, suiteGraders);
