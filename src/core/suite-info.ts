@@ -17,6 +17,10 @@ export interface Fingerprints {
   /** The suite's own graders, its limits and its scoring, by name. */
   graders: Record<string, string>;
   invariants: Record<string, string>;
+  /** The eval file and the project's modules that it imports. Known to the CLI only. */
+  code?: string;
+  /** Equal only for runs of the same agent. Missing where that cannot be told. */
+  agent?: string;
 }
 
 /** What must be known of a suite to schedule and judge its trials, without any of the user's code. */

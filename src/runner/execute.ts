@@ -1,22 +1,11 @@
 import type { Progress } from "../core/progress.js";
-import type { Run } from "../core/run.js";
 import { type Interruption, type TrialKey, type TrialSummary, trialId } from "../core/trial.js";
-import type { Schedule } from "../gate/schedule.js";
 import { decodeSummary, type EncodedTrial, encodeTrial } from "../store/encode.js";
 import type { Store } from "../store/store.js";
 import type { Executor } from "./executor.js";
 import { MAX_WAIT_MS } from "./retry.js";
-import type { TrialRequest } from "./trial.js";
+import type { Lane } from "./lane.js";
 import { TrialWriter } from "./trial-writer.js";
-
-/** One run's share of the work. Several lanes take turns, so that they meet the same conditions. */
-export interface Lane {
-  run: Run;
-  schedule: Schedule;
-  /** What is stored so far, by `trialId`. Ended trials are added. */
-  trials: Map<string, TrialSummary>;
-  request(key: TrialKey): TrialRequest | Promise<TrialRequest>;
-}
 
 export interface ExecuteOptions {
   executor: Executor;
@@ -76,8 +65,8 @@ export async function execute(lanes: Lane[], options: ExecuteOptions): Promise<v
   async function chargeLateCrashes(): Promise<void> {
     await writer.flush();
     for (const { lane, key, crash } of lateCrashes.splice(0)) {
-      const trial = await store.findTrial(lane.run.id, key);
-      if (trial?.status === "passed") keep(lane, encodeTrial({ ...trial, status: "failed", interruption: crash }));
+      const trial = await store.trial(lane.run.id, key);
+      if (trial.status === "passed") keep(lane, encodeTrial({ ...trial, status: "failed", interruption: crash }));
     }
   }
 

@@ -90,13 +90,27 @@ export class Store {
     return rows.map(decodeSummary);
   }
 
-  async findTrial(runId: string, { task, index }: TrialKey): Promise<Trial | undefined> {
+  async trial(runId: string, { task, index }: TrialKey): Promise<Trial> {
     const row = await this.db
       .selectFrom("trials")
       .select(["summary", "detail"])
       .where("run_id", "=", runId)
       .where("task", "=", JSON.stringify(task))
       .where("trial_index", "=", index)
+      .executeTakeFirstOrThrow();
+    return decodeTrial(row);
+  }
+
+  /** A trial of this task that passed, in any of these runs. */
+  async findPassingTrial(runIds: string[], task: string): Promise<Trial | undefined> {
+    if (runIds.length === 0) return undefined;
+    const row = await this.db
+      .selectFrom("trials")
+      .select(["summary", "detail"])
+      .where("run_id", "in", runIds)
+      .where("task", "=", JSON.stringify(task))
+      .where("status", "=", "passed")
+      .limit(1)
       .executeTakeFirst();
     return row && decodeTrial(row);
   }

@@ -6,6 +6,7 @@ import { pathToFileURL } from "node:url";
 import { isSetupError, messageOf, SetupError } from "../core/errors.js";
 import { whereThrown } from "../core/where-thrown.js";
 import type { CompiledEval } from "./compile.js";
+import { fingerprint } from "./fingerprint.js";
 import { prepareSuite } from "./prepare.js";
 import type { PreparedSuite } from "./prepared.js";
 import { isSuite } from "./suite.js";
@@ -26,5 +27,7 @@ export async function loadSuite({ file, code }: CompiledEval): Promise<PreparedS
   } finally {
     rmSync(bundle, { force: true });
   }
-  return prepareSuite(isSuite(exported) ? { ...exported, baseDir: dirname(resolve(file)) } : exported, file);
+  const suite = await prepareSuite(isSuite(exported) ? { ...exported, baseDir: dirname(resolve(file)) } : exported, file);
+  suite.outline.info.fingerprints.code = fingerprint(code);
+  return suite;
 }

@@ -1,6 +1,6 @@
 import { readFileSync } from "node:fs";
 import escapeStringRegexp from "escape-string-regexp";
-import type { PathProblem, Problem } from "../core/errors.js";
+import { type PathProblem, type Problem, SetupError } from "../core/errors.js";
 import { formatPath, type Path } from "../core/json.js";
 
 /** Where a value stands, so that a problem inside it can name file, line and place. */
@@ -18,7 +18,7 @@ export interface Origin {
 const MAX_SEARCHES = 20;
 
 export class ProblemList {
-  readonly problems: Problem[] = [];
+  private readonly problems: Problem[] = [];
 
   add(origin: Origin, found: PathProblem[], parent: Path = []): void {
     for (const { path, message, remedy } of found) {
@@ -33,6 +33,10 @@ export class ProblemList {
         remedy,
       });
     }
+  }
+
+  throwIfAny(): void {
+    if (this.problems.length > 0) throw new SetupError(this.problems);
   }
 }
 

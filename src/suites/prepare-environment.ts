@@ -26,7 +26,7 @@ export async function prepareEnvironment(
   const list = new ProblemList();
   const refuse = (found: PathProblem[]): void => {
     list.add({ ...origin, label: "environment" }, found);
-    if (list.problems.length > 0) throw new SetupError(list.problems);
+    list.throwIfAny();
   };
 
   refuse(shapeProblems(environmentSchema(environment.ownOptions), environment.options));

@@ -68,7 +68,7 @@ function assertWellFormed(suite: unknown, file: string | undefined): asserts sui
   }
   const list = new ProblemList();
   list.add({ file }, shapeProblems(suiteSchema, suite.options));
-  if (list.problems.length > 0) throw new SetupError(list.problems);
+  list.throwIfAny();
 }
 
 async function prepareTasks(
@@ -107,7 +107,7 @@ async function prepareTasks(
     list.add({ file }, [{ path: ["tasks"], message: "The suite has no tasks.", remedy: "Add at least one." }]);
   }
   checkAcrossTasks(suite.options, [...tasks.values()], environment, list, { file });
-  if (list.problems.length > 0) throw new SetupError(list.problems);
+  list.throwIfAny();
   return { tasks, taskFile, warnings };
 }
 

@@ -1,0 +1,17 @@
+import { compareRuns } from "../../gate/compare.js";
+import { findRun } from "../find-run.js";
+import type { OutputOptions } from "../options.js";
+import { conclude, reportOn, showReport } from "../outcome.js";
+
+interface CompareOptions extends OutputOptions {
+  approve?: true;
+}
+
+export default async function compare(baseName: string, candidateName: string, options: CompareOptions): Promise<number> {
+  const base = await findRun(baseName, options);
+  const candidate = await findRun(candidateName, options);
+  const { run, result } = compareRuns(base, { ...candidate, run: { ...candidate.run, approved: options.approve } });
+  const report = await reportOn({ ...candidate, run }, options, { result, baselineStore: base.store });
+  showReport(report, options);
+  return conclude([report], options);
+}

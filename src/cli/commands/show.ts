@@ -1,0 +1,47 @@
+import { SetupError, suggest } from "../../core/errors.js";
+import type { TrialSummary } from "../../core/trial.js";
+import { transcriptReport } from "../../reports/transcript.js";
+import { findRun } from "../find-run.js";
+import type { StoreOptions } from "../options.js";
+import type { StoredRun } from "../outcome.js";
+import { print, printJson, terminalStyle } from "../print.js";
+
+interface ShowOptions extends StoreOptions {
+  task?: string;
+  index?: number;
+  full?: boolean;
+  json?: boolean;
+}
+
+const MOST_TELLING_FIRST = ["failed", "errored", "passed"];
+
+export default async function show(name: string, options: ShowOptions): Promise<number> {
+  const stored = await findRun(name, options);
+  const trial = await stored.store.trial(stored.run.id, choose(stored, options));
+  if (options.json) printJson(trial);
+  else print(transcriptReport(stored.run, trial, { ...terminalStyle(), full: options.full ?? false, store: options.store }));
+  return 0;
+}
+
+function choose({ run, trials }: StoredRun, { task, index }: ShowOptions): TrialSummary {
+  const ids = run.tasks.map(({ id }) => id);
+  if (task !== undefined && !ids.includes(task)) {
+    throw new SetupError({ message: `Run ${run.id} has no task "${task}".`, remedy: suggest(task, ids) });
+  }
+  const position = new Map(ids.map((id, at) => [id, at]));
+  const ofTask = trials.filter((trial) => task === undefined || trial.task === task);
+  const [chosen] = ofTask
+    .filter((trial) => index === undefined || trial.index === index)
+    .sort(
+      (a, b) =>
+        MOST_TELLING_FIRST.indexOf(a.status) - MOST_TELLING_FIRST.indexOf(b.status) ||
+        (position.get(a.task) ?? 0) - (position.get(b.task) ?? 0) ||
+        a.index - b.index,
+    );
+  if (chosen) return chosen;
+  const indexes = [...new Set(ofTask.map((trial) => trial.index))].sort((a, b) => a - b);
+  throw new SetupError({
+    message: `Run ${run.id} has no such trial.`,
+    remedy: indexes.length > 0 ? `Use an index from ${indexes[0]} to ${indexes.at(-1)}.` : "Finish the run with --resume.",
+  });
+}

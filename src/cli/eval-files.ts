@@ -1,0 +1,29 @@
+import { statSync } from "node:fs";
+import { join, relative, sep } from "node:path";
+import { SetupError } from "../core/errors.js";
+
+const PATTERN = "**/*.eval.{ts,mts,cts,tsx,js,mjs,cjs,jsx}";
+
+/** The eval files that these paths name or hold, relative to the current folder and with forward slashes. */
+export async function findEvalFiles(paths: string[]): Promise<string[]> {
+  const found = await Promise.all((paths.length > 0 ? paths : ["."]).map(filesAt));
+  return [...new Set(found.flat().map((file) => relative(".", file).replaceAll(sep, "/")))];
+}
+
+async function filesAt(path: string): Promise<string[]> {
+  const stats = statSync(path, { throwIfNoEntry: false });
+  if (stats?.isFile()) return [path];
+
+  const { glob } = await import("tinyglobby");
+  const options = { ignore: ["**/node_modules/**"], followSymbolicLinks: false };
+  // What is not there may be a pattern that the shell left alone, as Windows does.
+  const files = stats
+    ? (await glob(PATTERN, { ...options, cwd: path })).map((file) => join(path, file))
+    : await glob(path, options);
+  if (files.length > 0) return files.sort();
+  throw new SetupError({
+    file: path === "." ? undefined : path,
+    message: stats ? "There is no eval file (*.eval.ts or *.eval.js) below this folder." : "There is no such file.",
+    remedy: stats ? "Write a first one with: npx trialgate init" : "Check the path.",
+  });
+}

@@ -1,0 +1,14 @@
+import { availableParallelism } from "node:os";
+import { Pool } from "../runner/pool.js";
+import { compileEval } from "../suites/compile.js";
+import { LIBRARY_FILE, takeWorker, workerOptions } from "./workers.js";
+
+/** One core is left to this process, which schedules and stores. Agents mostly wait, so a few workers are plenty. */
+const MAX_WORKERS = Math.min(4, Math.max(1, availableParallelism() - 1));
+
+/** Compiles an eval file, and has a worker load and check it. The user's code never runs in this process. */
+export async function startPool(file: string): Promise<Pool> {
+  const worker = takeWorker();
+  const compiled = await compileEval(file, LIBRARY_FILE);
+  return Pool.start(compiled, { ...workerOptions, maxWorkers: MAX_WORKERS }, worker);
+}

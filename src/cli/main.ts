@@ -1,0 +1,12 @@
+#!/usr/bin/env node
+import { warmUpWorker } from "./workers.js";
+
+// A worker takes as long to start as everything else together, so it starts before the rest is even loaded.
+if (["run", "gate", "baseline", "grade", "plan"].includes(process.argv[2] ?? "")) warmUpWorker();
+
+const { main } = await import("./program.js");
+const exitCode = await main(process.argv.slice(2));
+
+// Ends by force, once the output is written: a process that an agent left behind may still hold a worker's pipes.
+await Promise.all([process.stdout, process.stderr].map((stream) => new Promise((done) => stream.write("", done))));
+process.exit(exitCode);

@@ -1,0 +1,123 @@
+import { Command, CommanderError, Option } from "commander";
+import { version } from "../../package.json" with { type: "json" };
+import { isSetupError, messageOf } from "../core/errors.js";
+import { addEvalOptions, addOutputOptions, collect, storeOption, wholeNumber } from "./options.js";
+import { EXIT_CODES, printError, printJson } from "./print.js";
+
+const RUN = 'a run id, "latest", or an exported file';
+const FILES = "eval files or folders (default: every *.eval.* below this folder)";
+
+/** Runs one command, and resolves to its exit code. */
+export async function main(args: string[]): Promise<number> {
+  let exitCode = 0;
+  // A reader such as `head` may leave early, which changes no verdict.
+  process.stdout.on("error", () => {});
+  try {
+    await program((code) => {
+      exitCode = code;
+    }).parseAsync(args, { from: "user" });
+    return exitCode;
+  } catch (error) {
+    if (error instanceof CommanderError && error.exitCode === 0) return 0;
+    const isUsersMistake = error instanceof CommanderError || isSetupError(error);
+    if (!(error instanceof CommanderError)) printError(isUsersMistake ? messageOf(error) : describeFailure(error));
+    if (args.includes("--json")) {
+      printJson({ error: messageOf(error), problems: isSetupError(error) ? error.problems : [] });
+    }
+    return isUsersMistake ? EXIT_CODES.badSetup : EXIT_CODES.inconclusive;
+  }
+}
+
+function describeFailure(error: unknown): string {
+  return `No verdict was reached. Trials that had ended are stored; go on with --resume.\n${(error as Error)?.stack ?? error}`;
+}
+
+function program(setExitCode: (code: number) => void): Command {
+  const root = new Command("trialgate")
+    .description("Tells whether a change to an AI agent may ship.")
+    .version(version)
+    .exitOverride()
+    .showHelpAfterError("Add --help for the commands and their options.")
+    .addHelpText("after", "\nExit codes: 0 pass, 1 block, 2 inconclusive, 3 bad setup or usage.");
+
+  /** Each command's code is loaded only when it is the one that runs. */
+  const command = (name: string, description: string, load: () => Promise<{ default: Handler }>): Command =>
+    root
+      .command(name)
+      .description(description)
+      .action(async (...args: unknown[]) => setExitCode(await (await load()).default(...(args as never[]))));
+
+  command("init", "write a working first eval", () => import("./commands/init.js")).argument(
+    "[folder]",
+    "where to write it",
+    "evals",
+  );
+
+  addEvalOptions(
+    command("run", "run a fixed number of trials", () => import("./commands/run.js"))
+      .argument("[files...]", FILES)
+      .option("--trials <n>", "trials for each task (default: the suite's, or 3)", wholeNumber(1))
+      .option("--index <n>", "run only the trial with this index, to repeat it", wholeNumber(0)),
+  );
+
+  addEvalOptions(
+    command("baseline", "freeze a baseline beside each eval file", () => import("./commands/baseline.js"))
+      .argument("[files...]", FILES)
+      .option("--trials <n>", "trials for each task (default: 10)", wholeNumber(1))
+      .option("--baseline <file>", "write this file instead"),
+    { selection: false },
+  );
+
+  addEvalOptions(
+    command("gate", "compare the agent with its baseline", () => import("./commands/gate.js"))
+      .argument("[files...]", FILES)
+      .option("--trials <n>", "the budget of trials for each task (default: 10)", wholeNumber(1))
+      .option("--baseline <file>", "compare with this file instead")
+      .option("--approve", "accept changes that weaken the gate or alter what is measured"),
+  );
+
+  addOutputOptions(
+    command("compare", "make the gate's decision on two stored runs", () => import("./commands/compare.js"))
+      .argument("<baseline>", RUN)
+      .argument("<candidate>", RUN)
+      .option("--approve", "accept changes that weaken the gate or alter what is measured"),
+  );
+
+  addOutputOptions(
+    command("grade", "play a run's calls on a fresh world and grade again", () => import("./commands/grade.js"))
+      .argument("<run>", RUN)
+      .requiredOption("--suite <file>", "the eval file to grade with")
+      .option("--concurrency <n>", "trials in flight at once", wholeNumber(1, 10_000)),
+  );
+
+  command("import", "store recordings, one run a file", () => import("./commands/import.js"))
+    .argument("<files...>", "exports, or result files of τ-bench or τ²-bench")
+    .option("--json", "print one JSON document")
+    .addOption(storeOption());
+
+  command("export", "write a run as JSON lines", () => import("./commands/export.js"))
+    .argument("[run]", RUN, "latest")
+    .option("--out <file>", "write to this file, not to standard output")
+    .addOption(storeOption());
+
+  command("show", "print a trial's transcript", () => import("./commands/show.js"))
+    .argument("[run]", RUN, "latest")
+    .option("--task <id>", "the task (default: the first that has a failure)")
+    .option("--index <n>", "the trial (default: the task's first that did not pass)", wholeNumber(0))
+    .option("--full", "do not cut long texts")
+    .option("--json", "print the trial as one JSON document")
+    .addOption(storeOption());
+
+  command("report", "write the report of a stored run", () => import("./commands/report.js"))
+    .argument("[runs...]", RUN, collect)
+    .addOption(new Option("--format <name>", "the format").choices(["markdown", "junit", "terminal"]).default("markdown"))
+    .option("--out <file>", "write to this file, not to standard output")
+    .option("--failures <n>", "how many failures to show in full", wholeNumber(0))
+    .option("--json", "print one JSON document")
+    .addOption(storeOption());
+
+  return root;
+}
+
+/** Takes a command's arguments and then its options, and resolves to the exit code. */
+type Handler = (...args: never[]) => Promise<number>;

@@ -1,0 +1,121 @@
+import { existsSync } from "node:fs";
+import { isSetupError, type Problem, SetupError } from "../core/errors.js";
+import type { Run } from "../core/run.js";
+import type { Report } from "../reports/report.js";
+import { agentLane, type Lane } from "../runner/lane.js";
+import { checkSelection, isSelected } from "../runner/new-run.js";
+import type { Pool } from "../runner/pool.js";
+import { resumedLane } from "../runner/resume.js";
+import { openStore, storeLocation } from "../store/open.js";
+import type { Store } from "../store/store.js";
+import type { SuiteOutline } from "../suites/prepared.js";
+import { findEvalFiles } from "./eval-files.js";
+import { startPool } from "./loaded-eval.js";
+import type { EvalOptions } from "./options.js";
+import { conclude, reportOn, type StoredRun, showReport } from "./outcome.js";
+import { inform } from "./print.js";
+import { interruption, runLanes } from "./run-lanes.js";
+import { sendWorkerOutputTo } from "./workers.js";
+
+/** What `run`, `baseline` and `gate` each do in their own way. */
+export interface EvalCommand {
+  /** The runs to make of one suite. It is asked of every suite before the first trial, so it may refuse for free. */
+  plan(outline: SuiteOutline, file: string, store: Store): Run[] | Promise<Run[]>;
+  /** Called as each run ends. Default: its report. */
+  finish?(ended: StoredRun): Promise<Report>;
+}
+
+interface LoadedEval {
+  file: string;
+  outline: SuiteOutline;
+  /** Kept for the first file only, so that many files do not mean many idle processes. */
+  pool?: Pool;
+}
+
+/** Checks every eval file, then runs them one after another. Resolves to the exit code. */
+export async function runEvals(paths: string[], given: EvalOptions, command: EvalCommand): Promise<number> {
+  // In `--resume refunds.eval.ts` the value is a file, not a run.
+  const resumesFile = typeof given.resume === "string" && existsSync(given.resume);
+  const options = resumesFile || given.resume === "latest" ? { ...given, resume: true as const } : given;
+  const files = await findEvalFiles(resumesFile ? [...paths, String(given.resume)] : paths);
+  if (options.baseline && files.length > 1) {
+    throw new SetupError({ message: "--baseline is for one suite, and there are several.", remedy: "Name one file." });
+  }
+
+  sendWorkerOutputTo(inform);
+  const loading = loadAll(files, options);
+  const [evals, store] = await Promise.all([loading, openStore(storeLocation(options.store))]);
+  try {
+    const work = [];
+    for (const loaded of evals) work.push({ ...loaded, lanes: await lanesOf(loaded, command, store, options) });
+    // All headers first, so that after a kill --resume finds the suites that had not begun.
+    for (const { run } of work.flatMap(({ lanes }) => lanes)) await store.saveRun(run);
+
+    const signal = interruption();
+    const reports: Report[] = [];
+    for (const { file, outline, pool, lanes } of work) {
+      if (!signal.aborted) {
+        const executor = pool ?? (await startPool(file));
+        const concurrency = options.concurrency ?? outline.concurrency;
+        await runLanes(lanes, outline.info.suite, { executor, store, concurrency, signal }).finally(() =>
+          executor.close(),
+        );
+      }
+      for (const { run, trials } of lanes) {
+        const ended = { run, trials: [...trials.values()], store };
+        const report = await (command.finish?.(ended) ?? reportOn(ended, options));
+        showReport(report, options);
+        reports.push(report);
+      }
+    }
+    if (signal.aborted) inform("Stopped. Every trial that had ended is stored; to go on, add --resume.");
+    return await conclude(reports, options);
+  } finally {
+    await Promise.all([evals[0]?.pool?.close(), store.close()]);
+  }
+}
+
+/** The suites that have a selected task. Throws one SetupError for all that is wrong in all files. */
+async function loadAll(files: string[], options: EvalOptions): Promise<LoadedEval[]> {
+  const evals: LoadedEval[] = [];
+  const outlines: SuiteOutline[] = [];
+  const problems: Problem[] = [];
+  for (const file of files) {
+    try {
+      const pool = await startPool(file);
+      const { outline } = pool;
+      const twin = outlines.find(({ info }) => info.suite === outline.info.suite);
+      if (twin) {
+        const message = `${twin.info.file} also has a suite named "${twin.info.suite}".`;
+        problems.push({ file, message, remedy: "Rename one of them, since runs are kept by suite name." });
+      }
+      outlines.push(outline);
+      if (outline.info.tasks.some((task) => isSelected(task, options))) {
+        await pool.checkAgent();
+        evals.push({ file, outline, pool: evals.length === 0 ? pool : undefined });
+      }
+      if (evals[0]?.pool !== pool) await pool.close();
+    } catch (error) {
+      if (!isSetupError(error)) throw error;
+      problems.push(...error.problems.map((problem) => ({ ...problem, file: problem.file ?? file })));
+    }
+  }
+  if (problems.length > 0) throw new SetupError(problems);
+  checkSelection(
+    outlines.map(({ info }) => info),
+    options,
+  );
+  for (const { file, outline } of evals) for (const warning of outline.warnings) inform(`warning: ${file}: ${warning}`);
+  return evals;
+}
+
+async function lanesOf(loaded: LoadedEval, command: EvalCommand, store: Store, options: EvalOptions): Promise<Lane[]> {
+  const { resume } = options;
+  const lanes: Lane[] = [];
+  for (const fresh of await command.plan(loaded.outline, loaded.file, store)) {
+    const resumed = resume && (await resumedLane(store, fresh, options, resume === true ? undefined : resume));
+    if (resume && !resumed) inform(`There is no run of "${fresh.suite}" to resume, so a new one starts.`);
+    lanes.push(resumed || agentLane(fresh));
+  }
+  return lanes;
+}

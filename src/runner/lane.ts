@@ -1,0 +1,47 @@
+import type { Run } from "../core/run.js";
+import { type TrialKey, type TrialSummary, trialId } from "../core/trial.js";
+import { createSchedule, type Schedule } from "../gate/schedule.js";
+import type { Store } from "../store/store.js";
+import { retryOf } from "./retry.js";
+import { trialSeed } from "./seed.js";
+import type { TrialRequest } from "./trial.js";
+
+/** One run's share of the work. Several lanes take turns, so that they meet the same conditions. */
+export interface Lane {
+  run: Run;
+  schedule: Schedule;
+  /** What is stored so far, by `trialId`. Ended trials are added. */
+  trials: Map<string, TrialSummary>;
+  request(key: TrialKey): TrialRequest | Promise<TrialRequest>;
+}
+
+/** Runs the agent. `stored` are the trials of a run that is being resumed. */
+export function agentLane(run: Run, stored: TrialSummary[] = []): Lane {
+  const trials = new Map(stored.map((trial) => [trialId(trial), trial]));
+  return {
+    run,
+    trials,
+    schedule: createSchedule(run, stored),
+    request({ task, index }) {
+      const errored = trials.get(trialId({ task, index }));
+      const retries = errored && [...(errored.retries ?? []), retryOf(errored)];
+      return { task, index, seed: trialSeed(run.seed ?? 0, { task, index }), retries };
+    },
+  };
+}
+
+/** Plays the trials of the run `sourceId` again, without the agent. */
+export function replayLane(run: Run, keys: TrialKey[], source: Store, sourceId: string): Lane {
+  const remaining = keys.values();
+  return {
+    run,
+    trials: new Map(),
+    schedule: { next: () => remaining.next().value, record: () => {}, settled: false, expectedTrials: keys.length },
+    async request(key) {
+      const { task, index, seed, transcript, reply, context, interruption, usage, costUsd, model, latencyMs } =
+        await source.trial(sourceId, key);
+      const recording = { transcript, reply, context, interruption, usage, costUsd, model, latencyMs };
+      return { task, index, seed, recording };
+    },
+  };
+}
