@@ -22,8 +22,15 @@ export async function findRun(name: string, options: StoreOptions): Promise<Stor
   if (run) return { run, trials: await store.summaries(run.id), store };
   throw new SetupError(
     ids.length === 0
-      ? { file: location, message: `"${name}" is no file, and the store has no runs.`, remedy: "Run or import one first." }
-      : { message: `"${name}" is neither a file nor one stored run.`, remedy: `The latest are ${ids.slice(0, 3).join(", ")}.` },
+      ? {
+          file: location,
+          message: `"${name}" is no file, and the store has no runs.`,
+          remedy: "Run or import one first.",
+        }
+      : {
+          message: `"${name}" is neither a file nor one stored run.`,
+          remedy: `The latest are ${ids.slice(0, 3).join(", ")}.`,
+        },
   );
 }
 

@@ -1,5 +1,5 @@
 import { Command, CommanderError, Option } from "commander";
-import { version } from "../../package.json" with { type: "json" };
+import manifest from "../../package.json" with { type: "json" };
 import { isSetupError, messageOf } from "../core/errors.js";
 import { addEvalOptions, addOutputOptions, collect, storeOption, wholeNumber } from "./options.js";
 import { EXIT_CODES, printError, printJson } from "./print.js";
@@ -35,7 +35,7 @@ function describeFailure(error: unknown): string {
 function program(setExitCode: (code: number) => void): Command {
   const root = new Command("trialgate")
     .description("Tells whether a change to an AI agent may ship.")
-    .version(version)
+    .version(manifest.version)
     .exitOverride()
     .showHelpAfterError("Add --help for the commands and their options.")
     .addHelpText("after", "\nExit codes: 0 pass, 1 block, 2 inconclusive, 3 bad setup or usage.");
@@ -110,7 +110,9 @@ function program(setExitCode: (code: number) => void): Command {
 
   command("report", "write the report of a stored run", () => import("./commands/report.js"))
     .argument("[runs...]", RUN, collect)
-    .addOption(new Option("--format <name>", "the format").choices(["markdown", "junit", "terminal"]).default("markdown"))
+    .addOption(
+      new Option("--format <name>", "the format").choices(["markdown", "junit", "terminal"]).default("markdown"),
+    )
     .option("--out <file>", "write to this file, not to standard output")
     .option("--failures <n>", "how many failures to show in full", wholeNumber(0))
     .option("--json", "print one JSON document")

@@ -12,7 +12,11 @@ export function interruption(): AbortSignal {
 }
 
 /** Runs the lanes while showing progress, with whatever the user's code prints above it. */
-export async function runLanes(lanes: Lane[], label: string, options: Omit<ExecuteOptions, "onProgress">): Promise<void> {
+export async function runLanes(
+  lanes: Lane[],
+  label: string,
+  options: Omit<ExecuteOptions, "onProgress">,
+): Promise<void> {
   const display = createProgress(process.stderr, label);
   sendWorkerOutputTo(display.print);
   try {

@@ -23,6 +23,9 @@ export async function baseline(suite: Suite, options: RunOptions = {}): Promise<
 }
 
 /** The trials behind a result of `run()` or `gate()`, with their transcripts and grades. */
-export async function trialsOf(result: Pick<RunResult, "id">, options: Pick<RunOptions, "store"> = {}): Promise<Trial[]> {
+export async function trialsOf(
+  result: Pick<RunResult, "id">,
+  options: Pick<RunOptions, "store"> = {},
+): Promise<Trial[]> {
   return (await import("./library.js")).trialsOf(result, options);
 }

@@ -3,8 +3,8 @@ import { type Interruption, type TrialKey, type TrialSummary, trialId } from "..
 import { decodeSummary, type EncodedTrial, encodeTrial } from "../store/encode.js";
 import type { Store } from "../store/store.js";
 import type { Executor } from "./executor.js";
-import { MAX_WAIT_MS } from "./retry.js";
 import type { Lane } from "./lane.js";
+import { MAX_WAIT_MS } from "./retry.js";
 import { TrialWriter } from "./trial-writer.js";
 
 export interface ExecuteOptions {

@@ -107,7 +107,11 @@ async function runInProcess(suite: Suite, kind: RunKind, options: RunOptions, fr
   list.add({ file: undefined, label: `the options of ${kind}()` }, shapeProblems(optionsSchema, options));
   list.throwIfAny();
   const { task, tag, resume, signal, onProgress } = options;
-  const settings = { ...options, task: task === undefined ? task : [task].flat(), tag: tag === undefined ? tag : [tag].flat() };
+  const settings = {
+    ...options,
+    task: task === undefined ? task : [task].flat(),
+    tag: tag === undefined ? tag : [tag].flat(),
+  };
   const location = storeLocation(options.store);
 
   const executor = inProcessExecutor(await prepareSuite(suite));
@@ -117,7 +121,9 @@ async function runInProcess(suite: Suite, kind: RunKind, options: RunOptions, fr
     const fresh = newRun(executor.outline, kind, settings, frozen);
     await executor.checkAgent();
     store = await openStore(location);
-    const resumed = resume ? await resumedLane(store, fresh, settings, resume === true ? undefined : resume) : undefined;
+    const resumed = resume
+      ? await resumedLane(store, fresh, settings, resume === true ? undefined : resume)
+      : undefined;
     const lane = resumed ?? agentLane(fresh);
     await store.saveRun(lane.run);
     const concurrency = options.concurrency ?? executor.outline.concurrency;

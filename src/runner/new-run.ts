@@ -78,6 +78,10 @@ export function checkSelection(suites: SuiteInfo[], selection: Selection): void 
   );
   if (problems.length > 0) throw new SetupError(problems);
   if (!tasks.some((task) => isSelected(task, selection))) {
-    throw new SetupError({ file, message: "No task fits both the ids and the tags.", remedy: "Give only one of them." });
+    throw new SetupError({
+      file,
+      message: "No task fits both the ids and the tags.",
+      remedy: "Give only one of them.",
+    });
   }
 }

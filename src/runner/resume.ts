@@ -12,7 +12,12 @@ import type { RunSettings } from "./new-run.js";
  * The stored run that `fresh` stands in for, ready to go on: the one with this id, or else the suite's latest of its kind.
  * Undefined if there is nothing to resume.
  */
-export async function resumedLane(store: Store, fresh: Run, settings: RunSettings, id?: string): Promise<Lane | undefined> {
+export async function resumedLane(
+  store: Store,
+  fresh: Run,
+  settings: RunSettings,
+  id?: string,
+): Promise<Lane | undefined> {
   const stored = await findResumable(store, fresh, id);
   if (!stored) return undefined;
 
@@ -56,7 +61,8 @@ function whatChanged(stored: Run, fresh: Run, settings: RunSettings): string | u
   const storedIds = new Set(stored.tasks.map(({ id }) => id));
   const isNarrowed = stored.skippedTasks !== undefined && !settings.task && !settings.tag;
 
-  if (differs(({ tasks }) => tasks.filter(({ id }) => !isNarrowed || storedIds.has(id)))) return "its tasks have changed";
+  if (differs(({ tasks }) => tasks.filter(({ id }) => !isNarrowed || storedIds.has(id))))
+    return "its tasks have changed";
   if (differs(({ fingerprints: { agent: _, ...rest } }) => rest)) return "the eval file or the agent has changed";
   if (settings.trials !== undefined && differs((run) => run.trialsPerTask)) return "the number of trials has changed";
   if (settings.seed !== undefined && differs((run) => run.seed)) return "the seed has changed";

@@ -27,7 +27,10 @@ export async function loadSuite({ file, code }: CompiledEval): Promise<PreparedS
   } finally {
     rmSync(bundle, { force: true });
   }
-  const suite = await prepareSuite(isSuite(exported) ? { ...exported, baseDir: dirname(resolve(file)) } : exported, file);
+  const suite = await prepareSuite(
+    isSuite(exported) ? { ...exported, baseDir: dirname(resolve(file)) } : exported,
+    file,
+  );
   suite.outline.info.fingerprints.code = fingerprint(code);
   return suite;
 }

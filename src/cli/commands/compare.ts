@@ -7,7 +7,11 @@ interface CompareOptions extends OutputOptions {
   approve?: true;
 }
 
-export default async function compare(baseName: string, candidateName: string, options: CompareOptions): Promise<number> {
+export default async function compare(
+  baseName: string,
+  candidateName: string,
+  options: CompareOptions,
+): Promise<number> {
   const base = await findRun(baseName, options);
   const candidate = await findRun(candidateName, options);
   const { run, result } = compareRuns(base, { ...candidate, run: { ...candidate.run, approved: options.approve } });

@@ -19,7 +19,10 @@ export default async function show(name: string, options: ShowOptions): Promise<
   const stored = await findRun(name, options);
   const trial = await stored.store.trial(stored.run.id, choose(stored, options));
   if (options.json) printJson(trial);
-  else print(transcriptReport(stored.run, trial, { ...terminalStyle(), full: options.full ?? false, store: options.store }));
+  else
+    print(
+      transcriptReport(stored.run, trial, { ...terminalStyle(), full: options.full ?? false, store: options.store }),
+    );
   return 0;
 }
 
@@ -42,6 +45,7 @@ function choose({ run, trials }: StoredRun, { task, index }: ShowOptions): Trial
   const indexes = [...new Set(ofTask.map((trial) => trial.index))].sort((a, b) => a - b);
   throw new SetupError({
     message: `Run ${run.id} has no such trial.`,
-    remedy: indexes.length > 0 ? `Use an index from ${indexes[0]} to ${indexes.at(-1)}.` : "Finish the run with --resume.",
+    remedy:
+      indexes.length > 0 ? `Use an index from ${indexes[0]} to ${indexes.at(-1)}.` : "Finish the run with --resume.",
   });
 }
