@@ -4,6 +4,7 @@ import type { Run } from "../core/run.js";
 import type { TrialKey, TrialSummary } from "../core/trial.js";
 import type { CauseKind, Divergence } from "./divergence.js";
 import { groupBy } from "./group-by.js";
+import { findingsAndAlerts } from "./troubled-tasks.js";
 
 /** Failed trials that first went wrong in the same way. */
 export interface Cause {
@@ -21,8 +22,9 @@ export type Diagnosis = TrialKey & Divergence;
 
 /** The failures that need explaining: against a baseline, those of tasks that got worse or that a finding names. */
 export function failuresToExplain({ baseline }: Run, result: RunResult, trials: TrialSummary[]): TrialSummary[] {
-  if (baseline && result.verdict === "pass") return [];
-  const named = new Set([...result.findings.map(({ task }) => task), ...(result.comparison?.changedTasks ?? [])]);
+  const findings = findingsAndAlerts(result);
+  if (baseline && findings.length === 0) return [];
+  const named = new Set([...findings.map(({ task }) => task), ...(result.comparison?.changedTasks ?? [])]);
   return trials.filter(({ task, status }) => {
     if (status !== "failed") return false;
     const [before, now] = [own(baseline?.tasks, task), own(result.byTask, task)];

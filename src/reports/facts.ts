@@ -34,6 +34,11 @@ export function tally({ passed, failed, errored }: Counts): string {
   return [...parts, ...(errored > 0 ? [`${count(errored)} errored`] : [])].join(", ");
 }
 
+/** Why the verdict is not a pass, and in the nightly tier what would have blocked. */
+export function reasons({ findings, alerts = [] }: RunResult): string[] {
+  return [...sentences(findings), ...sentences(alerts).map((text) => `Alert: ${text}`)];
+}
+
 /** Findings or notes as sentences. Each rule gets its turn before any gets a second, so that none is crowded out. */
 export function sentences(notes: Note[]): string[] {
   const seen = new Map<string, number>();
@@ -118,7 +123,7 @@ export function tokens(usage: Usage | null): string[] {
 
 /** What a report leaves out when it shows only the first `shown` trials of its evidence. */
 export function leftOut(report: Report, shown: number): { text: string; command?: string } | undefined {
-  const { run, result, trials, store } = report;
+  const { run, result, trials } = report;
   const troubled = troubledTasks(run, result, trials);
   const news = troubled.filter((task) => isNews(task, result));
   const hidden = news.slice(shown);
@@ -128,7 +133,7 @@ export function leftOut(report: Report, shown: number): { text: string; command?
   if (hidden.length === 0) return known > 0 ? { text: texts.join(" ") } : undefined;
   const names = firstOf(hidden, MAX_LISTED, ({ trial }) => name(trial.task)).join(", ");
   texts.push(`Not shown: ${plural(hidden.length, "task")} with failed or errored trials (${names}).`);
-  return { text: texts.join(" "), command: reportCommand(run, news.length, store) };
+  return { text: texts.join(" "), command: reportCommand(run, news.length, report) };
 }
 
 function withParts(facts: Fact[]): Fact[] {

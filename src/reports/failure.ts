@@ -50,7 +50,7 @@ export function failureContext({ run, result }: Report, trial: Trial): string {
 }
 
 /** The evidence of one trial that did not pass, as safe lines that every format shows alike. */
-export function failureLines({ run, store }: Report, trial: Evidence, options: TerminalOptions): string[] {
+export function failureLines(report: Report, trial: Evidence, options: TerminalOptions): string[] {
   const layout = createLayout(options, LABEL_WIDTH);
   const { colors, room, row } = layout;
   const limits = { fields: MAX_FIELDS, valueLength: 2 * (room - 20) };
@@ -66,7 +66,7 @@ export function failureLines({ run, store }: Report, trial: Evidence, options: T
     ...row("Calls", callLines(trial, layout)),
     ...row("State", differences.length > 0 ? expectedAndActual(differences, layout, limits) : changes),
     ...row("Said", trial.reply.trim() ? excerpt(trial.reply, room, 4) : [colors.dim("nothing")]),
-    ...row(canRerun(run) ? "Rerun" : "Show", [colors.cyan(rerunCommand(run, trial, store))]),
+    ...row(canRerun(report.run) ? "Rerun" : "Show", [colors.cyan(rerunCommand(report.run, trial, report))]),
   ];
 }
 

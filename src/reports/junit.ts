@@ -51,7 +51,7 @@ function verdictCase(report: Report): Case {
 }
 
 function taskCases(report: Report): Case[] {
-  const { run, result, trials, store } = report;
+  const { run, result, trials } = report;
   const troubled = new Map(
     troubledTasks(run, result, trials).map((task, place) => [task.trial.task, { ...task, place }]),
   );
@@ -70,7 +70,7 @@ function taskCases(report: Report): Case[] {
     if (trouble.place >= MAX_EXPLAINED) return { ...named, outcome, message: summary };
     const message = [summary, ...reasonsOf(trouble.trial).slice(0, 1)].join(". ");
     const shown = evidence.get(task.id);
-    const lines = shown ? failureLines(report, shown, PLAIN) : [rerunCommand(run, trouble.trial, store)];
+    const lines = shown ? failureLines(report, shown, PLAIN) : [rerunCommand(run, trouble.trial, report)];
     return { ...named, outcome, message, text: joinSections([[shown ? summary : oneLine(message, 500)], lines]) };
   });
 }

@@ -1,6 +1,6 @@
 import { worstVerdict } from "../core/result.js";
 import type { Trial } from "../core/trial.js";
-import { comparisonFacts, figureFacts, leftOut, sentences, totals } from "./facts.js";
+import { comparisonFacts, figureFacts, leftOut, reasons, sentences, totals } from "./facts.js";
 import { failureContext, failureLines } from "./failure.js";
 import { plural } from "./numbers.js";
 import { withoutRunnerCommands } from "./plain-text.js";
@@ -49,7 +49,7 @@ function verdict({ result }: Report): string[] {
   return [
     `## ${VERDICT_TITLES[result.verdict]}: ${inline(result.suite)}`,
     `${totals(result)}.`,
-    ...bullets(sentences(result.findings)),
+    ...bullets(reasons(result)),
   ];
 }
 

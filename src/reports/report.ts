@@ -6,6 +6,7 @@ import type { Trial, TrialKey, TrialSummary } from "../core/trial.js";
 import { type Cause, type Diagnosis, failuresToExplain, groupCauses } from "./causes.js";
 import { type Divergence, divergenceOf } from "./divergence.js";
 import { groupBy } from "./group-by.js";
+import type { Whereabouts } from "./rerun.js";
 import { compact, cut } from "./text.js";
 import { isNews, troubledTasks } from "./troubled-tasks.js";
 
@@ -15,7 +16,7 @@ export interface Evidence extends Trial {
 }
 
 /** All that the terminal, Markdown and JUnit reports are made from. */
-export interface Report {
+export interface Report extends Whereabouts {
   run: Run;
   result: RunResult;
   trials: TrialSummary[];
@@ -23,8 +24,6 @@ export interface Report {
   evidence: Evidence[];
   /** Why it regressed, or without a baseline why trials failed. In a large run the counts are those of a sample. */
   causes: Cause[];
-  /** Set when the commands that a report prints need `--store`. */
-  store?: string;
 }
 
 /** The most failures that are read to find causes, and the most passing trials that each is compared with. */

@@ -1,5 +1,5 @@
 import type { Trial } from "../core/trial.js";
-import { comparisonFacts, type Fact, figureFacts, leftOut, sentences, totals } from "./facts.js";
+import { comparisonFacts, type Fact, figureFacts, leftOut, reasons, sentences, totals } from "./facts.js";
 import { failureContext, failureLines } from "./failure.js";
 import { createLayout, joinSections, type Layout, type Paint, pack, type TerminalOptions } from "./layout.js";
 import type { Report } from "./report.js";
@@ -31,12 +31,9 @@ export function summarySections(report: Report, options: TerminalOptions): strin
   const { colors, width, room, row } = layout;
   const { result } = report;
   const rows = (facts: Fact[]): string[] => facts.flatMap(({ label, parts }) => row(label, pack(parts, room)));
-  const bullet = `  ${colors[VERDICT_COLORS[result.verdict]]("•")} `;
+  const bullet = `  ${(result.verdict === "block" ? colors.red : colors.yellow)("•")} `;
   return [
-    [
-      ...headline(report, layout),
-      ...sentences(result.findings).flatMap((text) => hanging(bullet, wrap(text, width - 4), 4)),
-    ],
+    [...headline(report, layout), ...reasons(result).flatMap((text) => hanging(bullet, wrap(text, width - 4), 4))],
     rows(comparisonFacts(result.comparison)),
     [
       ...rows([...figureFacts(result), { label: "Run", parts: [report.run.id] }]),

@@ -5,7 +5,7 @@ import type { Trial } from "../core/trial.js";
 import { tokens } from "./facts.js";
 import { createLayout, joinSections, type Layout, pack, type TerminalOptions } from "./layout.js";
 import { dollars, duration, plural } from "./numbers.js";
-import { canRerun, rerunCommand } from "./rerun.js";
+import { canRerun, rerunCommand, type Whereabouts } from "./rerun.js";
 import { compact, cut, oneLine, wrap } from "./text.js";
 import {
   attemptOf,
@@ -17,11 +17,9 @@ import {
   stateChanges,
 } from "./trial-parts.js";
 
-export interface TranscriptOptions extends TerminalOptions {
+export interface TranscriptOptions extends TerminalOptions, Whereabouts {
   /** Cuts nothing. */
   full: boolean;
-  /** Set when the rerun command needs `--store`. */
-  store?: string;
 }
 
 const LABEL_WIDTH = 11;
@@ -74,7 +72,7 @@ export function transcriptReport(run: Run, trial: Trial, options: TranscriptOpti
       ...row("Ended by", trial.termination ? linesOf(trial.termination, 1) : []),
       ...row("Usage", pack(usageParts(trial), room)),
       ...row("Run", pack([run.id], room)),
-      ...row("Rerun", canRerun(run) ? [colors.cyan(rerunCommand(run, trial, options.store))] : []),
+      ...row("Rerun", canRerun(run) ? [colors.cyan(rerunCommand(run, trial, options))] : []),
     ],
   ]);
 }

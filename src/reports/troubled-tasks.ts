@@ -1,5 +1,5 @@
 import { own } from "../core/json.js";
-import type { RunResult } from "../core/result.js";
+import type { Finding, RunResult } from "../core/result.js";
 import type { Run } from "../core/run.js";
 import { type TrialSummary, trialId } from "../core/trial.js";
 
@@ -18,17 +18,15 @@ export interface TroubledTask {
 
 /** Every task with a trial that did not pass, most urgent first. */
 export function troubledTasks(run: Run, result: RunResult, trials: TrialSummary[]): TroubledTask[] {
-  const named = [
-    ...result.findings.map(({ task }) => task),
-    ...(result.comparison?.broke ?? []).map(({ task }) => task),
-  ];
+  const findings = findingsAndAlerts(result);
+  const named = [...findings.map(({ task }) => task), ...(result.comparison?.broke ?? []).map(({ task }) => task)];
   const places = new Map<string | undefined, number>();
   for (const [place, task] of named.entries()) if (!places.has(task)) places.set(task, place);
   const changed = new Set(result.comparison?.changedTasks);
 
   function concernOf({ task, status }: TrialSummary): Concern {
     const place = places.get(task);
-    if (place !== undefined) return place < result.findings.length ? "finding" : "broke";
+    if (place !== undefined) return place < findings.length ? "finding" : "broke";
     if (status === "errored") return "errored";
     const before = changed.has(task) ? undefined : own(run.baseline?.tasks, task);
     return before && before.passed < before.trials ? "known" : "failed";
@@ -43,13 +41,18 @@ export function troubledTasks(run: Run, result: RunResult, trials: TrialSummary[
 
 /** Under a passing verdict, a failure that the baseline has too is not news. */
 export function isNews({ concern }: TroubledTask, result: RunResult): boolean {
-  return concern !== "known" || result.verdict !== "pass";
+  return concern !== "known" || findingsAndAlerts(result).length > 0;
+}
+
+/** Empty for a plain pass. An alert deserves the same evidence as the block that it stands for. */
+export function findingsAndAlerts({ findings, alerts = [] }: RunResult): Finding[] {
+  return [...alerts, ...findings];
 }
 
 /** For each task, the trial that a finding names, or else its first failure, or else its first error. */
 function tellingTrials(result: RunResult, trials: TrialSummary[]): TrialSummary[] {
   const named = new Map<string, number>();
-  for (const { task, index, verdict } of result.findings.toReversed()) {
+  for (const { task, index, verdict } of findingsAndAlerts(result).toReversed()) {
     if (task !== undefined && index !== undefined) named.set(trialId({ task, index }), verdict === "block" ? 0 : 1);
   }
   const rank = (trial: TrialSummary): number => named.get(trialId(trial)) ?? (trial.status === "failed" ? 2 : 3);
