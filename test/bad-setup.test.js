@@ -6,13 +6,20 @@ import { shopEval } from "./shop.js";
 import { project } from "./support.js";
 
 const tellingAgent = `agent: () => { writeFileSync("called", ""); return ""; }`;
-const task = (fields) => `tasks: [\n{ id: "fine", input: "x", expect: { says: "x" } },\n{ id: "t", input: "x", ${fields} }]`;
+const task = (fields) =>
+  `tasks: [\n{ id: "fine", input: "x", expect: { says: "x" } },\n{ id: "t", input: "x", ${fields} }]`;
 
 describe("bad input gets exit 3 before the agent runs, with file, place and remedy", () => {
   test.each([
     ["a task without a check", task(""), 'task "t"', "no check", "Add `expect`"],
     ["an empty expectation", task("expect: {}"), 'task "t"', "no check", "Add `expect`"],
-    ["a duplicate id", `tasks: [{ id: "t", input: "", expect: { says: "x" } },\n{ id: "t", input: "", expect: { says: "y" } }]`, 'task "t"', "Duplicate id", "Rename"],
+    [
+      "a duplicate id",
+      `tasks: [{ id: "t", input: "", expect: { says: "x" } },\n{ id: "t", input: "", expect: { says: "y" } }]`,
+      'task "t"',
+      "Duplicate id",
+      "Rename",
+    ],
     ["a missing input", `tasks: [{ id: "t", expect: { says: "x" } }]`, 'task "t", input', "missing", "Give"],
     [
       "a refused reference action",
@@ -28,18 +35,54 @@ describe("bad input gets exit 3 before the agent runs, with file, place and reme
       "it succeeds",
       "Remove",
     ],
-    ["an unknown tool", task(`expect: { calls: [{ name: "refnud" }] }`), 'task "t", expect.calls[0]', "refnud", 'Did you mean "refund"?'],
-    ["an unknown mode", task(`expect: { calls: [], match: "strikt" }`), "expect.match", "strikt", 'Did you mean "strict"?'],
-    ["an unknown mode for one tool", task(`expect: { calls: [refund], args: { refund: "exakt" } }`), "expect.args.refund", "exakt", '"exact"'],
-    ["an unknown task field", task(`mustpass: true, expect: { says: "x" }`), 'task "t", mustpass', "not a known option", '"mustPass"'],
-    ["an unknown key in a call", task(`expect: { calls: [{ name: "refund", arg: {} }] }`), "expect.calls[0].arg", "not a known", '"args"'],
+    [
+      "an unknown tool",
+      task(`expect: { calls: [{ name: "refnud" }] }`),
+      'task "t", expect.calls[0]',
+      "refnud",
+      'Did you mean "refund"?',
+    ],
+    [
+      "an unknown mode",
+      task(`expect: { calls: [], match: "strikt" }`),
+      "expect.match",
+      "strikt",
+      'Did you mean "strict"?',
+    ],
+    [
+      "an unknown mode for one tool",
+      task(`expect: { calls: [refund], args: { refund: "exakt" } }`),
+      "expect.args.refund",
+      "exakt",
+      '"exact"',
+    ],
+    [
+      "an unknown task field",
+      task(`mustpass: true, expect: { says: "x" }`),
+      'task "t", mustpass',
+      "not a known option",
+      '"mustPass"',
+    ],
+    [
+      "an unknown key in a call",
+      task(`expect: { calls: [{ name: "refund", arg: {} }] }`),
+      "expect.calls[0].arg",
+      "not a known",
+      '"args"',
+    ],
     ["an unknown suite option", "trails: 3", "trails", "not a known option", 'Did you mean "trials"?'],
     ["an unknown limit", "limits: { second: 3 }", "limits.second", "not a known option", '"seconds"'],
     ["an unknown gate option", "gate: { dorp: 0.1 }", "gate.dorp", "not a known option", '"drop"'],
     ["zero trials", "trials: 0", "trials", "0 is not valid", "at least 1"],
     ["no tasks", "tasks: []", "tasks", "no tasks", "Add"],
     ["a grader that is no function", "graders: { tidy: {} }", "graders.tidy", "not valid", "function"],
-    ["an invariant on a misspelt tool", `invariants: { v: onlyAfter({ tool: "refund", needs: "verfy" }) }`, "invariants.v", "verfy", '"verify"'],
+    [
+      "an invariant on a misspelt tool",
+      `invariants: { v: onlyAfter({ tool: "refund", needs: "verfy" }) }`,
+      "invariants.v",
+      "verfy",
+      '"verify"',
+    ],
   ])("%s", async (_, options, place, what, remedy) => {
     const { json, dir } = project({ "evals/shop.eval.ts": shopEval(`${tellingAgent},\n${options}`) });
     const { code, stderr, document } = await json(["run"]);

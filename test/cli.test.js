@@ -26,10 +26,16 @@ test("an eval file loads with enums, path aliases, JSON, CommonJS and files besi
 
 test("every eval file below the folder runs, and the verdict is the worst", async () => {
   const mustPass = `tasks: [{ ...tasksNamed("x")[0], mustPass: true }], agent: () => "Refunded."`;
-  const { json } = project({ "a.eval.js": shopEval(), "deep/b.eval.mjs": shopEval(mustPass).replace('"shop"', '"other"') });
+  const { json } = project({
+    "a.eval.js": shopEval(),
+    "deep/b.eval.mjs": shopEval(mustPass).replace('"shop"', '"other"'),
+  });
   const { code, document } = await json(["run"]);
   expect([code, document.verdict]).toEqual([1, "block"]);
-  expect(document.runs.map(({ suite, verdict }) => [suite, verdict])).toEqual([["shop", "pass"], ["other", "block"]]);
+  expect(document.runs.map(({ suite, verdict }) => [suite, verdict])).toEqual([
+    ["shop", "pass"],
+    ["other", "block"],
+  ]);
   expect((await json(["run", "--task", "1"])).document.runs).toMatchObject([{ suite: "shop", tasks: 1 }]);
 });
 
@@ -82,7 +88,12 @@ test("--store and TRIALGATE_STORE name the store, and reading makes none", async
 test("grade judges recorded calls by the new graders, without the agent, as a new run", async () => {
   const shop = project({ "shop.eval.ts": shopEval() });
   const first = await shop.json(["run"]);
-  shop.write("strict.eval.ts", shopEval(`agent: () => process.exit(9), graders: { "not task 1": ({ task, after }) => after.refunds.length === 1 && task.id !== "1" }`));
+  shop.write(
+    "strict.eval.ts",
+    shopEval(
+      `agent: () => process.exit(9), graders: { "not task 1": ({ task, after }) => after.refunds.length === 1 && task.id !== "1" }`,
+    ),
+  );
 
   const { run } = await shop.json(["grade", "latest", "--suite", "strict.eval.ts"]);
   expect(statuses(await shop.trials(run.id))).toEqual({ 0: "passed", 1: "failed", 2: "passed" });
@@ -90,9 +101,13 @@ test("grade judges recorded calls by the new graders, without the agent, as a ne
 });
 
 test("a trial over its cost limit is over it again when it is graded again", async () => {
-  const costly = (limit) => shopEval(`limits: { costUsd: ${limit} }, agent: async (c) => ({ reply: await goodAgent(c), costUsd: 2 })`);
+  const costly = (limit) =>
+    shopEval(`limits: { costUsd: ${limit} }, agent: async (c) => ({ reply: await goodAgent(c), costUsd: 2 })`);
   const shop = project({ "tight.eval.ts": costly(1), "loose.eval.ts": costly(5) });
-  for (const [file, passed] of [["tight.eval.ts", 0], ["loose.eval.ts", 3]]) {
+  for (const [file, passed] of [
+    ["tight.eval.ts", 0],
+    ["loose.eval.ts", 3],
+  ]) {
     expect((await shop.json(["run", file])).run.passed).toBe(passed);
     expect((await shop.json(["grade", "latest", "--suite", "tight.eval.ts"])).run.failed).toBe(3);
   }

@@ -26,7 +26,10 @@ describe("a JSON environment", () => {
 
   test("applies a task's own state to that task only", async () => {
     const result = await runOf({
-      environment: environment({ state: { user: { name: "Ada", tier: 1 } }, tools: { user: { run: (_, s) => peek(s.user) } } }),
+      environment: environment({
+        state: { user: { name: "Ada", tier: 1 } },
+        tools: { user: { run: (_, s) => peek(s.user) } },
+      }),
       agent: async ({ tools }) => Object.values(await tools.user()).join(" "),
       tasks: [
         { id: "gold", input: "", state: { user: { tier: 2 } }, expect: { says: "Ada 2" } },
@@ -63,7 +66,9 @@ describe("a JSON environment", () => {
 
   test("refuses state that is not JSON, and names the field", async () => {
     const options = { environment: environment({ state: { a: [{ at: new Date() }] }, tools }), agent: () => "" };
-    await expect(runOf({ ...options, tasks: taskExpecting({ says: "x" }) })).rejects.toThrow(/state\.a\[0\]\.at: .*Date/);
+    await expect(runOf({ ...options, tasks: taskExpecting({ says: "x" }) })).rejects.toThrow(
+      /state\.a\[0\]\.at: .*Date/,
+    );
   });
 });
 
@@ -108,7 +113,10 @@ test("a call to a tool that does not exist goes back to the agent, is recorded, 
 test("a task can bring tools of its own, with canned results", async () => {
   const result = await runOf({
     agent: async ({ tools }) => (await tools.weather({ city: "Oslo" })).sky,
-    tasks: taskExpecting({ says: "clear", calls: [{ name: "weather" }] }, { tools: { weather: { result: { sky: "clear" } } } }),
+    tasks: taskExpecting(
+      { says: "clear", calls: [{ name: "weather" }] },
+      { tools: { weather: { result: { sky: "clear" } } } },
+    ),
   });
   expect(result.passed).toBe(1);
 });
@@ -140,7 +148,11 @@ describe("a custom environment", () => {
   test("whose teardown breaks makes an error, without running the agent again", async () => {
     const counted = vi.fn(agent);
     const teardown = (letters) => (letters.size > 0 ? Promise.reject(new Error("stuck")) : undefined);
-    const result = await runOf({ environment: inbox({ teardown }), agent: counted, tasks: taskExpecting({ state: { ada: "hi" } }) });
+    const result = await runOf({
+      environment: inbox({ teardown }),
+      agent: counted,
+      tasks: taskExpecting({ state: { ada: "hi" } }),
+    });
     expect([result.errored, counted.mock.calls.length]).toEqual([1, 1]);
   });
 });

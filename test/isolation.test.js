@@ -29,7 +29,11 @@ describe("an agent fails its own trial and no other, and is not run again", () =
     ["swallows its own process.exit", "try { process.exit(1); } catch {}", /process\.exit\(1\)/],
     ["kills its process", "process.kill(process.pid, 'SIGKILL');", /ended its process \(SIGKILL\)/],
     ["throws", "throw new Error('boom');", /crashed: boom \(shop\.eval\.ts:\d+\)/],
-    ["throws in a timer", "setTimeout(() => { throw new Error('boom'); }); await sleep(50);", /outside its promise: boom/],
+    [
+      "throws in a timer",
+      "setTimeout(() => { throw new Error('boom'); }); await sleep(50);",
+      /outside its promise: boom/,
+    ],
     ["leaves a rejection unhandled", "Promise.reject(new Error('boom'));", /outside its promise: boom/],
     ["throws after its reply", "setTimeout(() => { throw new Error('boom'); }, 30);", /outside its promise: boom/],
     ["spins after its reply", "setTimeout(() => { while (true) {} }, 30);", /After its reply/],

@@ -93,14 +93,19 @@ test("wherever a seeded run is interrupted, resuming gives the trials of an unbr
   const outcomes = async (result) => (await trialsOf(result)).map(({ task, index, status }) => [task, index, status]);
 
   await fc.assert(
-    fc.asyncProperty(fc.nat(), fc.integer({ min: 1, max: 19 }), fc.integer({ min: 1, max: 6 }), async (seed, stopAt, concurrency) => {
-      const controller = new AbortController();
-      const onProgress = ({ done }) => done >= stopAt && controller.abort();
-      const stopped = await run(noisy, { seed, store, concurrency, signal: controller.signal, onProgress });
-      const resumed = await run(noisy, { store, resume: true });
-      expect([stopped.trials, stopped.verdict, resumed.id]).toEqual([stopAt, "inconclusive", stopped.id]);
-      expect(await outcomes(resumed)).toEqual(await outcomes(await run(noisy, { seed, store: ":memory:" })));
-    }),
+    fc.asyncProperty(
+      fc.nat(),
+      fc.integer({ min: 1, max: 19 }),
+      fc.integer({ min: 1, max: 6 }),
+      async (seed, stopAt, concurrency) => {
+        const controller = new AbortController();
+        const onProgress = ({ done }) => done >= stopAt && controller.abort();
+        const stopped = await run(noisy, { seed, store, concurrency, signal: controller.signal, onProgress });
+        const resumed = await run(noisy, { store, resume: true });
+        expect([stopped.trials, stopped.verdict, resumed.id]).toEqual([stopAt, "inconclusive", stopped.id]);
+        expect(await outcomes(resumed)).toEqual(await outcomes(await run(noisy, { seed, store: ":memory:" })));
+      },
+    ),
     { seed: 1, numRuns: 15 },
   );
 });

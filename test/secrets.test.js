@@ -21,7 +21,9 @@ test("a key from the environment or from code reaches no store, log or report", 
       `import { keepSecret } from "trialgate"; const inCode = "given-in-code-" + 1234; keepSecret(inCode);`,
     ),
   });
-  const { stdout, stderr } = await shop.cli(["run", "--markdown", "r.md", "--junit", "r.xml"], { SHOP_API_KEY: secrets[0] });
+  const { stdout, stderr } = await shop.cli(["run", "--markdown", "r.md", "--junit", "r.xml"], {
+    SHOP_API_KEY: secrets[0],
+  });
 
   const store = join(shop.dir, ".trialgate");
   const stored = readdirSync(store).map((name) => readFileSync(join(store, name), "latin1"));
@@ -46,9 +48,11 @@ test.each([
   expect(await storedReply(reply)).toBe(stored);
 });
 
-test.each(["Bearer instruments are risky", "task-management-overview-page-2024", "Authorization: required first", "http://shop:8080/a@b"])(
-  "the harmless text %s stays",
-  async (reply) => {
-    expect(await storedReply(reply)).toBe(reply);
-  },
-);
+test.each([
+  "Bearer instruments are risky",
+  "task-management-overview-page-2024",
+  "Authorization: required first",
+  "http://shop:8080/a@b",
+])("the harmless text %s stays", async (reply) => {
+  expect(await storedReply(reply)).toBe(reply);
+});

@@ -45,7 +45,8 @@ describe("what the agent is given", () => {
       tasks: [saysYes],
       trials: 4,
     });
-    for (const seed of [7, 7, 8]) expect(await run(alternating, { store, seed })).toMatchObject({ passed: 2, trials: 4 });
+    for (const seed of [7, 7, 8])
+      expect(await run(alternating, { store, seed })).toMatchObject({ passed: 2, trials: 4 });
     expect(seeds.slice(4, 8)).toEqual(seeds.slice(0, 4));
     expect(new Set(seeds).size).toBe(8);
   });
@@ -93,7 +94,12 @@ describe("the tool wrapper is the witness", () => {
       },
     });
     const steps = trial.transcript.filter(({ type }) => type === "call").map(({ step, endStep }) => [step, endStep]);
-    expect(steps).toEqual([[1, 2], [1, undefined], [2, undefined], [3, undefined]]);
+    expect(steps).toEqual([
+      [1, 2],
+      [1, undefined],
+      [2, undefined],
+      [3, undefined],
+    ]);
   });
 });
 
@@ -118,7 +124,10 @@ describe("passed, failed and errored are three things", () => {
       },
       tasks: [{ id: "a", input: "?", expect: { state: { count: 1 } } }],
     });
-    expect(trial).toMatchObject({ status: "passed", retries: [{ part: "agent", message: expect.stringContaining("overloaded") }] });
+    expect(trial).toMatchObject({
+      status: "passed",
+      retries: [{ part: "agent", message: expect.stringContaining("overloaded") }],
+    });
   });
 
   test.each([
@@ -168,10 +177,15 @@ describe("passed, failed and errored are three things", () => {
 
   test("errors are left out of the pass rate, and a run with many is refused as a baseline", async () => {
     const mostlyDown = suite("s", {
-      agent: ({ trial: { index } }) => (index < 34 ? Promise.reject(new InfraError("down")) : index < 38 ? "yes" : "no"),
+      agent: ({ trial: { index } }) =>
+        index < 34 ? Promise.reject(new InfraError("down")) : index < 38 ? "yes" : "no",
       tasks: [saysYes],
     });
-    expect(await run(mostlyDown, { store, trials: 50 })).toMatchObject({ verdict: "inconclusive", passRate: 0.25, errored: 34 });
+    expect(await run(mostlyDown, { store, trials: 50 })).toMatchObject({
+      verdict: "inconclusive",
+      passRate: 0.25,
+      errored: 34,
+    });
     await expect(baseline(mostlyDown, { store, trials: 50 })).rejects.toThrow("16 of 50");
   });
 });
@@ -195,7 +209,10 @@ describe("limits", () => {
   ])("a trial may use all of limits.%s, and fails above it", async (name, used) => {
     expect((await oneTrial({ agent, prices, limits: { [name]: used } })).trial.status).toBe("passed");
     const { trial } = await oneTrial({ agent, prices, limits: { [name]: used - 1 } });
-    expect(trial).toMatchObject({ status: "failed", interruption: { message: expect.stringContaining(`limits.${name}`) } });
+    expect(trial).toMatchObject({
+      status: "failed",
+      interruption: { message: expect.stringContaining(`limits.${name}`) },
+    });
   });
 
   test("the call that passes the limit is recorded, but does not run", async () => {
