@@ -1,0 +1,126 @@
+import { type PathProblem, suggest } from "../core/errors.js";
+import type { Difference } from "../core/grade.js";
+import { isObject, type Json, own, preview } from "../core/json.js";
+import { identifier, pairItems } from "./diff-lists.js";
+import { deeper, outerJson, plainJson, type StatePlace } from "./diff-values.js";
+import { isWildcard, misspelt, Place, parsePath } from "./path-pattern.js";
+
+/** Paths such as `orders.*.updated_at`, where `*` is any one key or position and `**` any number of them. */
+export interface StateComparison {
+  /** Fields that are never compared. */
+  ignore?: string[];
+  /** Lists whose order does not count. */
+  unordered?: string[];
+}
+
+const EVERYTHING: StateComparison = {};
+const roots = new WeakMap<StateComparison, StatePlace>();
+
+/** The place from which to walk a state under this comparison. */
+export function rootPlace(comparison: StateComparison = EVERYTHING): StatePlace {
+  const root = roots.get(comparison) ?? Place.root({ ignore: comparison.ignore, unordered: comparison.unordered });
+  roots.set(comparison, root);
+  return root;
+}
+
+/** Every field in which two states differ. Parts that the states share are not walked. */
+export function diffStates(before: unknown, after: unknown, comparison?: StateComparison): Difference[] {
+  const differences: Difference[] = [];
+  if (before !== after) collect(before, after, "", rootPlace(comparison), 0, differences);
+  return differences;
+}
+
+function collect(
+  rawA: unknown,
+  rawB: unknown,
+  path: string,
+  place: StatePlace,
+  depth: number,
+  into: Difference[],
+): void {
+  if (place.is.ignore) return;
+  const a = outerJson(rawA);
+  const b = outerJson(rawB);
+  if (Array.isArray(a) && Array.isArray(b)) {
+    for (const [from, to] of pairItems(a, b, place, deeper(depth))) {
+      const was = from === undefined ? undefined : (a[from] ?? null);
+      const is = to === undefined ? undefined : (b[to] ?? null);
+      if (was === is) continue;
+      const at = (to ?? from) as number;
+      const inner = place.is.unordered ? place.anyChild() : place.child(at);
+      const id = identifier(was, "id", inner);
+      const label = id !== undefined && id === identifier(is, "id", inner) ? `id=${id}` : at;
+      // An item that came or went changes the list, even if all that it holds is ignored.
+      if (was === undefined || is === undefined) into.push(difference(`${path}[${at}]`, was, is));
+      else collect(was, is, `${path}[${label}]`, inner, deeper(depth), into);
+    }
+  } else if (isObject(a) && isObject(b)) {
+    const visit = (key: string, was: unknown, is: unknown): void => {
+      if (was !== is) collect(was, is, path ? `${path}.${key}` : key, place.child(key), deeper(depth), into);
+    };
+    for (const key of Object.keys(a)) visit(key, a[key], own(b, key));
+    for (const key of Object.keys(b)) if (!Object.hasOwn(a, key)) visit(key, undefined, b[key]);
+  } else if (a !== b) {
+    into.push(difference(path, a, b));
+  }
+}
+
+/** A difference whose sides are plain JSON, and are left out where the field is absent. */
+export function difference(path: string, before: unknown, after: unknown): Difference {
+  const found: Difference = { path };
+  if (before !== undefined) found.before = plainJson(before);
+  if (after !== undefined) found.after = plainJson(after);
+  return found;
+}
+
+/** Finds paths that cannot be meant. Below the top level a field may be absent, since a tool may add it. */
+export function checkComparison(comparison: StateComparison, startState: Json | undefined): PathProblem[] {
+  return (["ignore", "unordered"] as const).flatMap((option) =>
+    (comparison[option] ?? []).flatMap((pattern, at) => {
+      const problem = checkPattern(option, pattern, startState);
+      return problem ? [{ path: [option, at], ...problem }] : [];
+    }),
+  );
+}
+
+function checkPattern(
+  option: keyof StateComparison,
+  pattern: string,
+  startState: Json | undefined,
+): Omit<PathProblem, "path"> | undefined {
+  const keys = parsePath(pattern);
+  if (!keys || keys.some((key) => key.includes("*") && !isWildcard(key))) {
+    const remedy = 'Join keys with dots, as in "orders.*.updated_at". A * or ** stands for whole keys.';
+    return { message: `${preview(pattern)} is not a path.`, remedy };
+  }
+  if (option === "ignore" && keys.every(isWildcard)) {
+    return { message: `"${pattern}" ignores the whole state.`, remedy: "Name the fields to ignore." };
+  }
+  if (startState === undefined) return undefined;
+
+  let values = [startState];
+  for (const [depth, key] of keys.entries()) {
+    if (key === "**") return undefined;
+    const parents = values.filter((value) => typeof value === "object" && value !== null) as Record<string, Json>[];
+    values = parents.flatMap((parent) => {
+      if (key === "*") return Object.values(parent);
+      return Object.hasOwn(parent, key) ? [parent[key] as Json] : [];
+    });
+    if (values.length > 0) continue;
+    if (key === "*" || /^\d+$/.test(key)) return undefined;
+    const message = `"${pattern}" matches nothing: the state has no "${key}" there.`;
+    const records = parents.flatMap((parent) => Object.values(parent)).filter(isObject);
+    if (parents.some(Array.isArray) || (depth > 0 && records.some((record) => Object.hasOwn(record, key)))) {
+      return { message, remedy: `Did you mean "${keys.toSpliced(depth, 0, "*").join(".")}"?` };
+    }
+    const known = [...new Set(parents.flatMap(Object.keys))];
+    const meant = misspelt(key, known);
+    if (meant === undefined && depth > 0) return undefined;
+    const remedy = `${suggest(key, meant ? [meant] : known)} If a tool adds it, give it a value in the start state.`;
+    return { message, remedy };
+  }
+  if (option === "unordered" && !values.some((value) => value === null || Array.isArray(value))) {
+    return { message: `"${pattern}" is not a list.`, remedy: "Name the list itself, not its items or its parent." };
+  }
+  return undefined;
+}

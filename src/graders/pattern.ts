@@ -1,0 +1,100 @@
+import type { PathProblem } from "../core/errors.js";
+import type { Difference } from "../core/grade.js";
+import { isObject, type JsonObject, own, type Path, preview } from "../core/json.js";
+import { difference } from "../environments/diff.js";
+import { deeper, outerJson } from "../environments/diff-values.js";
+
+/** Whose keys are compared at the top level: those of both sides, only the expected ones, or only the actual ones. */
+export type KeyMode = "exact" | "superset" | "subset";
+
+/** The alternatives of `{ $oneOf: […] }`. */
+export function alternativesOf(pattern: unknown): unknown[] | undefined {
+  return isObject(pattern) && Array.isArray(pattern.$oneOf) ? pattern.$oneOf : undefined;
+}
+
+/** Whether a value is the expected one. Key order never counts, and list order always does. */
+export function fits(actual: unknown, pattern: unknown, mode: KeyMode = "exact"): boolean {
+  if (actual === pattern) return true;
+  if (typeof pattern !== "object" || pattern === null) return false;
+  const alternatives = alternativesOf(pattern);
+  if (alternatives) return alternatives.some((alternative) => fits(actual, alternative, mode));
+  if (Array.isArray(pattern)) {
+    return (
+      Array.isArray(actual) && actual.length === pattern.length && pattern.every((item, at) => fits(actual[at], item))
+    );
+  }
+  const expected = outerJson(pattern);
+  if (!isObject(actual) || !isObject(expected)) return actual === expected;
+  for (const key of Object.keys(mode === "subset" ? actual : expected)) {
+    if (!fits(own(actual, key), own(expected, key))) return false;
+  }
+  return (
+    mode !== "exact" || Object.keys(actual).every((key) => Object.hasOwn(expected, key) || actual[key] === undefined)
+  );
+}
+
+function comparedKeys(actual: JsonObject, pattern: JsonObject, mode: KeyMode): string[] {
+  const present = (record: JsonObject): string[] => Object.keys(record).filter((key) => record[key] !== undefined);
+  if (mode === "subset") return present(actual);
+  if (mode === "superset") return Object.keys(pattern);
+  return [...present(pattern), ...present(actual).filter((key) => own(pattern, key) === undefined)];
+}
+
+/** The share of compared keys that fit. With `nested`, an object that fits in part earns that part. */
+export function shareThatFits(actual: unknown, pattern: unknown, mode: KeyMode, nested: boolean): number {
+  const alternatives = alternativesOf(pattern);
+  if (alternatives)
+    return alternatives.reduce<number>((best, one) => Math.max(best, shareThatFits(actual, one, mode, nested)), 0);
+  if (!isObject(actual) || !isObject(pattern)) return Number(fits(actual, pattern));
+  const keys = comparedKeys(actual, pattern, mode);
+  let sum = 0;
+  for (const key of keys) {
+    const field = own(actual, key);
+    if (fits(field, own(pattern, key))) sum += 1;
+    else if (nested && isObject(field)) sum += shareThatFits(field, own(pattern, key), "exact", true);
+  }
+  return keys.length === 0 ? Number(fits(actual, pattern, mode)) : sum / keys.length;
+}
+
+/** The fields that keep a value from fitting, with the expected value as `before`. */
+export function misfits(actual: unknown, pattern: unknown, mode: KeyMode = "exact", path = ""): Difference[] {
+  if (fits(actual, pattern, mode)) return [];
+  if (Array.isArray(actual) && Array.isArray(pattern) && actual.length === pattern.length) {
+    return pattern.flatMap((item, at) => misfits(actual[at], item, "exact", `${path}[${at}]`));
+  }
+  if (!isObject(actual) || !isObject(pattern) || alternativesOf(pattern)) return [difference(path, pattern, actual)];
+  return comparedKeys(actual, pattern, mode).flatMap((key) =>
+    misfits(own(actual, key), own(pattern, key), "exact", path ? `${path}.${key}` : key),
+  );
+}
+
+/** `amount is 500, expected 50`. `whole` names the value itself, for a difference without a path. */
+export function describeDifference({ path, before, after }: Difference, whole: string): string {
+  const alternatives = alternativesOf(before);
+  const expected = alternatives ? `one of ${preview(alternatives)}` : preview(before);
+  return `${path || whole} is ${after === undefined ? "absent" : preview(after)}, expected ${expected}`;
+}
+
+const MAX_NAMED = 3;
+
+/** The first few items in words, and how many more there are. */
+export function firstFew<T>(items: T[], describe: (item: T) => string): string {
+  const named = items.slice(0, MAX_NAMED).map(describe).join("; ");
+  return items.length > MAX_NAMED ? `${named}; and ${items.length - MAX_NAMED} more` : named;
+}
+
+/** Finds each `$oneOf` that offers no choice or is misspelt. */
+export function checkAlternatives(pattern: unknown, path: Path, depth = 0): PathProblem[] {
+  if (typeof pattern !== "object" || pattern === null) return [];
+  const entries = Object.entries(pattern);
+  const isChoice = entries.some(([key]) => /^\$one_?of$/i.test(key));
+  if (isChoice && (entries.length > 1 || !alternativesOf(pattern)?.length)) {
+    const remedy = "Write { $oneOf: [first, second] }, with no other key beside it.";
+    return [{ path, message: `${preview(pattern)} is not a choice between values.`, remedy }];
+  }
+  return entries.flatMap(([key, inner]) =>
+    typeof inner === "object"
+      ? checkAlternatives(inner, [...path, Array.isArray(pattern) ? Number(key) : key], deeper(depth))
+      : [],
+  );
+}
