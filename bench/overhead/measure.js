@@ -1,0 +1,58 @@
+import { spawn } from "node:child_process";
+import { once } from "node:events";
+import { existsSync, readdirSync, readFileSync } from "node:fs";
+
+const SAMPLE_MS = 5;
+
+/** Seconds from starting the process until it and its output have closed. */
+export async function wallTime(command) {
+  const started = performance.now();
+  await start(command).done;
+  return (performance.now() - started) / 1000;
+}
+
+/**
+ * The highest sum, over the process and all its descendants, of memory in MB; null without Linux's /proc.
+ * RSS counts a shared page, such as one of Node's own code, in every process that maps it; PSS divides it among them.
+ * Sampling costs time, so this takes a run of its own.
+ */
+export async function peakMemory(command) {
+  if (!existsSync("/proc/self/smaps_rollup")) return null;
+  const { pid, done } = start(command);
+  const peak = { rss: 0, pss: 0 };
+  const timer = setInterval(() => {
+    const rollups = treeOf(pid).map((member) => whileAlive(() => readFileSync(`/proc/${member}/smaps_rollup`, "utf8")));
+    const total = (field) => rollups.reduce((sum, text) => sum + Number(text?.match(field)?.[1] ?? 0), 0) / 1024;
+    peak.rss = Math.max(peak.rss, total(/^Rss: +(\d+)/m));
+    peak.pss = Math.max(peak.pss, total(/^Pss: +(\d+)/m));
+  }, SAMPLE_MS);
+  await done.finally(() => clearInterval(timer));
+  return peak;
+}
+
+function start({ args, cwd, env }) {
+  const child = spawn(process.execPath, args, { cwd, env: { ...process.env, ...env } });
+  const output = [];
+  for (const stream of [child.stdout, child.stderr]) stream.on("data", (chunk) => output.push(chunk));
+  const done = once(child, "close").then(([code]) => {
+    if (code !== 0) throw new Error(`node ${args.join(" ")} ended with ${code}:\n${Buffer.concat(output)}`);
+  });
+  return { pid: child.pid, done };
+}
+
+function treeOf(pid) {
+  const threads = whileAlive(() => readdirSync(`/proc/${pid}/task`)) ?? [];
+  const children = threads.flatMap(
+    (thread) => whileAlive(() => readFileSync(`/proc/${pid}/task/${thread}/children`, "utf8").match(/\d+/g)) ?? [],
+  );
+  return [pid, ...children.flatMap(treeOf)];
+}
+
+/** A process may end between being listed and being read. */
+function whileAlive(read) {
+  try {
+    return read();
+  } catch (error) {
+    if (error.code !== "ENOENT" && error.code !== "ESRCH") throw error;
+  }
+}
