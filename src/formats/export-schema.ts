@@ -9,15 +9,46 @@ const amount = z.number().nonnegative();
 const share = z.number().min(0).max(1);
 const strings = z.array(z.string());
 const hashes = z.record(z.string(), z.string());
+const numbers = z.record(z.string(), z.number());
 
-const policy = z.object({ drop: share.optional(), falseBlock: share.optional(), power: share.optional() });
-const fingerprints = z.object({ fixture: z.string(), graders: hashes, invariants: hashes });
+const policy = z
+  .object({
+    drop: share,
+    falseBlock: share,
+    power: share,
+    maxCostIncrease: amount,
+    maxTokenIncrease: amount,
+    maxLatencyIncrease: amount,
+    floors: numbers,
+    maxDrops: numbers,
+    maxSpendUsd: amount,
+  })
+  .partial();
+
+const fingerprints = z.object({
+  fixture: z.string(),
+  graders: hashes,
+  invariants: hashes,
+  code: z.string().optional(),
+  agent: z.string().optional(),
+});
+
 const task = z.object({
   fingerprint: z.string(),
   kind: z.enum(["regression", "capability"]),
   mustPass: z.boolean(),
   tags: strings,
 });
+
+const baselineTask = task
+  .extend({
+    trials: count,
+    passed: count,
+    measures: z.record(z.string(), z.tuple([count, z.number(), amount])).optional(),
+    broke: numbers.optional(),
+    reference: z.tuple([amount, amount]).optional(),
+  })
+  .refine(({ passed, trials }) => passed <= trials, "More passes than trials");
 
 const baseline = z.object({
   format: z.literal("trialgate-baseline"),
@@ -26,10 +57,8 @@ const baseline = z.object({
   runs: strings,
   policy,
   fingerprints,
-  tasks: z.record(
-    z.string(),
-    task.extend({ trials: count, passed: count }).refine((it) => it.passed <= it.trials, "More passes than trials"),
-  ),
+  tasks: z.record(z.string(), baselineTask),
+  seeds: z.array(z.number()).optional(),
 });
 
 const run = z.object({
@@ -41,6 +70,9 @@ const run = z.object({
   source: z.string().optional(),
   seed: z.number().nullable(),
   trialsPerTask: z.int().positive().nullable(),
+  mustPassTrials: count.optional(),
+  tier: z.enum(["commit", "merge", "nightly"]).optional(),
+  maxSpendUsd: amount.optional(),
   onlyIndex: count.optional(),
   skippedTasks: strings.optional(),
   approved: z.literal(true).optional(),
