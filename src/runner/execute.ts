@@ -50,7 +50,7 @@ export async function execute(lanes: Lane[], options: ExecuteOptions): Promise<v
   }
 
   function fill(): void {
-    for (let declined = 0; inFlight < concurrency && declined < lanes.length && !isHalted; ) {
+    for (let declined = 0; inFlight < concurrency && declined < lanes.length && !isHalted && !isOver; ) {
       const lane = waitingLanes.shift() as Lane;
       waitingLanes.push(lane);
       const key = lane.schedule.settled ? undefined : lane.schedule.next();
@@ -70,7 +70,10 @@ export async function execute(lanes: Lane[], options: ExecuteOptions): Promise<v
     }
   }
 
-  const stop = (): void => finish();
+  const stop = (): void => {
+    isOver = true;
+    finish();
+  };
   signal?.addEventListener("abort", stop);
   onProgress?.(progress);
   try {
