@@ -26,9 +26,10 @@ export function toolLoop(options: ToolLoopOptions): Agent {
     const given = turn.messages.filter(({ role }) => role === "system").map(({ content }) => content);
     const instructions = [system, ...given].filter(Boolean).join("\n\n") || undefined;
     const messages = conversationOf(turn);
+    const request = { system: instructions, messages, tools, sampling, signal, waiting: record.waiting };
 
     for (let step = 0; step < maxSteps; step++) {
-      const generation = await generate(model, { system: instructions, messages, tools, sampling, signal });
+      const generation = await generate(model, request);
       const { text, reasoning, calls, usage } = generation;
       messages.push(...generation.messages);
       if (reasoning) record.reasoning(reasoning);

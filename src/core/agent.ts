@@ -26,6 +26,8 @@ export interface Recorder {
   reasoning(text: string): void;
   /** Counts as one step. Await it: once a limit is passed, the trial ends here. */
   modelCall(call: ModelCall): Promise<void>;
+  /** The agent is about to wait this long for an outage to pass. That counts neither as latency nor against limits. */
+  waiting?(milliseconds: number): void;
 }
 
 export interface AgentInput<Tools = UntypedTools> {

@@ -14,6 +14,8 @@ export interface GenerateRequest {
   tools: Record<string, { description: string; inputSchema: JsonObject }>;
   sampling: Sampling;
   signal: AbortSignal;
+  /** Told of each wait before it begins. */
+  waiting?: (milliseconds: number) => void;
 }
 
 export interface RequestedCall {
@@ -34,8 +36,7 @@ export interface Generation {
 
 const MAX_RETRIES = 2;
 const FIRST_BACKOFF_MS = 500;
-/** Waiting here uses up the trial's time, so longer waits are left to the runner, which starts the trial afresh. */
-const MAX_WAIT_MS = 5000;
+const MAX_WAIT_MS = 60_000;
 
 /** One model call, repeated after a brief outage. It runs no tool. */
 export async function generate(model: Model, request: GenerateRequest): Promise<Generation> {
@@ -50,6 +51,7 @@ export async function generate(model: Model, request: GenerateRequest): Promise<
       // The jitter keeps trials that were refused together from coming back together.
       const waitMs = outage.retryAfterMs ?? FIRST_BACKOFF_MS * 2 ** retries * (1 - Math.random() / 2);
       if (retries === MAX_RETRIES || waitMs > MAX_WAIT_MS) throw outage;
+      request.waiting?.(waitMs);
       await sleep(waitMs, undefined, { signal: request.signal });
     }
   }
