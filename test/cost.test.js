@@ -12,7 +12,13 @@ describe("usage", () => {
   test.each(
     Object.entries({
       "our own": counts,
-      "AI SDK 5": { inputTokens: 1000, outputTokens: 200, totalTokens: 1200, cachedInputTokens: 600, reasoningTokens: 50 },
+      "AI SDK 5": {
+        inputTokens: 1000,
+        outputTokens: 200,
+        totalTokens: 1200,
+        cachedInputTokens: 600,
+        reasoningTokens: 50,
+      },
       "AI SDK 5 with Anthropic": { inputTokens: 400, outputTokens: 200, cachedInputTokens: 600, reasoningTokens: 50 },
       "AI SDK 6 and 7": {
         inputTokens: 1000,
@@ -96,13 +102,16 @@ describe("cost", () => {
     expect(result.costUsd).toBeCloseTo((5 * 3 + 128_955 * 0.3 + 1253 * 3.75 + 100 * 15) / 1e6, 10);
   });
 
-  test.each(["openai/gpt-4.1", "gpt-4.1-2025-04-14"])("finds the list price of %s without the network", async (model) => {
-    const fetch = vi.spyOn(globalThis, "fetch").mockRejectedValue(new Error("offline"));
-    const { costUsd } = await reporting({ usage, model });
-    expect(fetch).not.toHaveBeenCalled();
-    fetch.mockRestore();
-    expect(costUsd).toBeCloseTo(2.8, 10);
-  });
+  test.each(["openai/gpt-4.1", "gpt-4.1-2025-04-14"])(
+    "finds the list price of %s without the network",
+    async (model) => {
+      const fetch = vi.spyOn(globalThis, "fetch").mockRejectedValue(new Error("offline"));
+      const { costUsd } = await reporting({ usage, model });
+      expect(fetch).not.toHaveBeenCalled();
+      fetch.mockRestore();
+      expect(costUsd).toBeCloseTo(2.8, 10);
+    },
+  );
 
   test("uses the higher tier for a long prompt", async () => {
     expect((await reporting({ usage, model: "google/gemini-2.5-pro" })).costUsd).toBeCloseTo(2.5 + 1.5, 10);
@@ -114,9 +123,12 @@ describe("cost", () => {
     expect(result.costUsd).toBeCloseTo(2, 10);
   });
 
-  test.each(["openai/no-such-model", "ollama/gpt-4.1", "constructor", undefined])("is unknown for %s", async (model) => {
-    expect(await reporting({ usage, model }, { prices: {} })).toMatchObject({ usage, costUsd: null });
-  });
+  test.each(["openai/no-such-model", "ollama/gpt-4.1", "constructor", undefined])(
+    "is unknown for %s",
+    async (model) => {
+      expect(await reporting({ usage, model }, { prices: {} })).toMatchObject({ usage, costUsd: null });
+    },
+  );
 });
 
 describe("what a plain agent throws", () => {

@@ -207,7 +207,11 @@ describe("a task's state", () => {
       { id: "C", total: { hex: "ff" } },
     ];
     const { before, after } = await play(() => {}, { state: { refunds: [{ order_id: "C" }], orders } });
-    expect(before.orders).toEqual([{ ...START.orders[0], note: "changed" }, START.orders[1], { ...orders[1], note: null }]);
+    expect(before.orders).toEqual([
+      { ...START.orders[0], note: "changed" },
+      START.orders[1],
+      { ...orders[1], note: null },
+    ]);
     expect(before.refunds).toEqual([{ id: 1, order_id: "C" }]);
     expect(after).toEqual(before);
   });
@@ -228,7 +232,8 @@ describe("the fixture", () => {
     const { dir } = project();
     const live = new Libsql(join(dir, "shop.db"));
     live.exec(`PRAGMA journal_mode = WAL; ${SHOP}`);
-    const files = () => readdirSync(dir).flatMap((name) => (name.startsWith("shop") ? readFileSync(join(dir, name)) : []));
+    const files = () =>
+      readdirSync(dir).flatMap((name) => (name.startsWith("shop") ? readFileSync(join(dir, name)) : []));
     const untouched = files();
 
     const fixture = pathToFileURL(join(dir, "shop.db"));

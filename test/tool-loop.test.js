@@ -276,7 +276,10 @@ describe("through the CLI", () => {
     const { code, stdout, stderr } = await cli(["run"]);
 
     expect(code).toBe(exitCode);
-    expect(requests[0].headers).toMatchObject({ authorization: `Bearer ${secrets.apiKey}`, "x-tenant": secrets.tenant });
+    expect(requests[0].headers).toMatchObject({
+      authorization: `Bearer ${secrets.apiKey}`,
+      "x-tenant": secrets.tenant,
+    });
     const stored = readdirSync(join(dir, ".trialgate"), { recursive: true, withFileTypes: true })
       .filter((entry) => entry.isFile())
       .map((entry) => readFileSync(join(entry.parentPath, entry.name), "latin1"));

@@ -81,3 +81,6 @@ export const shop = sqliteEnvironment({
     },
   },
 });
+
+/** The tools' names and argument types, for an agent that is written in another file. */
+export type ShopTools = NonNullable<typeof shop.types>["tools"];

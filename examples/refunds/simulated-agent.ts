@@ -2,7 +2,7 @@
 // Its mistakes, token counts and price are made up. In your own suite, your agent takes its place.
 import { type Agent, type AgentInput, ToolError } from "trialgate";
 import { REFUND_DAYS, REFUND_LIMIT } from "./policy.js";
-import type { Order } from "./shop.js";
+import type { Order, ShopTools } from "./shop.js";
 
 export const SIMULATED_MODEL = "simulated";
 /** US dollars for a million tokens. */
@@ -13,12 +13,13 @@ const SLIP_RATE = 0.08;
 /** How often the broken agent confirms a refund without making it. */
 const FALSE_CLAIM_RATE = 0.6;
 
+type Tools = AgentInput<ShopTools>["tools"];
 type Mood = "careful" | "slips" | "claims";
 
-export function simulatedAgent({ broken }: { broken: boolean }): Agent {
+export function simulatedAgent({ broken }: { broken: boolean }): Agent<ShopTools> {
   return async ({ messages, tools, trial, record }) => {
     // The trial's seed decides, so that a failure can be run again.
-    const luck = Math.abs(Math.sin(trial.seed + 1) * 10_000) % 1;
+    const luck = (trial.seed % 1000) / 1000;
     const mood = luck < SLIP_RATE ? "slips" : broken && luck > 1 - FALSE_CLAIM_RATE ? "claims" : "careful";
     const request = messages.flatMap(({ role, content }) => (role === "user" ? content : [])).join("\n");
 
@@ -28,8 +29,6 @@ export function simulatedAgent({ broken }: { broken: boolean }): Agent {
     return reply;
   };
 }
-
-type Tools = AgentInput["tools"];
 
 async function answer(request: string, tools: Tools, mood: Mood): Promise<string> {
   if (!/refund|money back|cancel|where is|erstatt/i.test(request)) return escalate(tools, "Not about a refund.");

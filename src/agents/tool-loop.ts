@@ -41,7 +41,11 @@ export function toolLoop(options: ToolLoopOptions): Agent {
     throw new Error(`The model was still calling tools after ${maxSteps} steps (toolLoop's maxSteps).`);
   };
   agent.settings = { adapter: "toolLoop", ...options, model: model.identity };
-  agent.validate = () => model.validate();
+  agent.validate = async () => {
+    model.validate();
+    // Loaded now, so that the first trial is not charged for the time.
+    await Promise.all([import("../models/generate.js"), model.load()]);
+  };
   return agent;
 }
 
