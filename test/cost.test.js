@@ -162,7 +162,7 @@ describe("what a plain agent throws", () => {
 
   test("is an outage when fetch loses its connection", async () => {
     const { baseUrl } = await modelServer([{ raw: (response) => response.destroy() }]);
-    const agent = () => fetch(`${baseUrl}/responses`, { method: "POST", body: "{}" });
+    const agent = () => fetch(`${baseUrl}/responses`, { method: "POST", body: '{"input":[]}' });
     expect(await runAgent(agent)).toMatchObject({ errored: 1, failed: 0 });
   });
 

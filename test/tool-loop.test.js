@@ -89,7 +89,9 @@ describe.each([
     const { trial, calls, requests } = await loop([{ calls: bad }, refund, done], { model });
     expect(trial.status).toBe("passed");
     expect(calls.map(({ status }) => status)).toEqual(["unknown", "unknown", "invalid", "refused", "ok"]);
-    expect(requests[1].results).toEqual(calls.slice(0, 4).map(({ error }) => expect.stringContaining(error)));
+    expect(requests[1].results).toEqual(
+      [/Did you mean/, /Use one of/, /amount: .*number/, /too much/].map((reason) => expect.stringMatching(reason)),
+    );
   });
 
   test.each([401, 404])("ends the run as bad setup on HTTP %i", async (status) => {

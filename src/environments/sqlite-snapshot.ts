@@ -58,7 +58,7 @@ export function readAgain(db: Connection, before: Content): Content {
 
     const fresh = readRows(db, table, `WHERE _rowid_ IN (SELECT row_id FROM trialgate_writes WHERE table_at = ${at})`);
     const { ids } = db.get(
-      `SELECT group_concat(id) AS ids FROM (SELECT _rowid_ AS id FROM ${quoteName(table.name)} ${orderOf(table)})`,
+      `SELECT group_concat(_rowid_) AS ids FROM (SELECT _rowid_ AS _rowid_ FROM ${quoteName(table.name)} ${orderOf(table)})`,
     );
     const rows = (ids?.split(",") ?? []).map((id: string) => fresh.get(id) ?? content.byRowid.get(id));
     return { ...content, rows: Object.freeze(rows) };
