@@ -107,7 +107,7 @@ describe("a trial's database", () => {
     };
     const { seen } = await play(work, { trials: scripts.length });
     expect(seen).toHaveLength(300);
-    for (const { after, result } of seen) expect(after).toEqual(result);
+    for (const [at, { after, result }] of seen.entries()) expect(after, scripts[at].join("; ")).toEqual(result);
   });
 
   test("is shown as JSON, whatever its tables and values", async () => {

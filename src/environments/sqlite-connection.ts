@@ -11,7 +11,7 @@ interface Prepared extends SqlStatement {
 
 const MAX_PREPARED = 500;
 
-const READS = /^(?:select|values|pragma (?:table_\w+|index_\w+|foreign_key_list))\b/;
+const READS = /^(?:select|values|pragma (?:table_\w+|index_\w+|foreign_key_list|data_version))\b/;
 const WRITES_ROWS = /^(?:insert|update|delete|replace|with|begin|commit|end|rollback|savepoint|release)\b/;
 const OPENS_FILES = /^(?:attach|vacuum)\b/;
 

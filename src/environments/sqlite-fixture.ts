@@ -34,20 +34,8 @@ export function sqliteFixture(file: string): Fixture {
   };
 
   const giveBack = (copy: Copy): void => {
-    const { db, descriptor } = copy;
-    db.dropUncommitted();
-    if (isDisposed || db.changed === "anything") {
-      discard(copy);
-      return;
-    }
-    if (db.changed === "rows") {
-      forgetWrites(db);
-      // SQLite sees another change counter in the header, and drops its cache as after any other process's write.
-      writeSync(descriptor, image, 0, image.length, 0);
-      ftruncateSync(descriptor, image.length);
-      db.changed = "nothing";
-    }
-    idle.push(copy);
+    if (!isDisposed && reset(copy, image)) idle.push(copy);
+    else discard(copy);
   };
 
   return {
@@ -102,6 +90,20 @@ function openCopy(image: Buffer): Copy {
     writeFileSync(path, image);
     return { db: new Connection(path), descriptor: openSync(path, "r+") };
   });
+}
+
+/** Returns whether the copy is certain to be as good as new. */
+function reset({ db, descriptor }: Copy, image: Buffer): boolean {
+  db.dropUncommitted();
+  if (db.changed !== "rows") return db.changed === "nothing";
+
+  forgetWrites(db);
+  const version = db.get("PRAGMA data_version").data_version;
+  writeSync(descriptor, image, 0, image.length, 0);
+  ftruncateSync(descriptor, image.length);
+  db.changed = "nothing";
+  // SQLite drops its cache as after another process's write, unless an unfinished statement (a failed COMMIT) pins it.
+  return db.get("PRAGMA data_version").data_version !== version;
 }
 
 function discard({ db, descriptor }: Copy): void {
