@@ -36,6 +36,7 @@ describe("a task file", () => {
   test.for([
     ["a JSON list", "tasks.json", json],
     ["an object with tasks, in UTF-16", "tasks.JSON", utf16(crlf(JSON.stringify({ tasks }, null, 2)))],
+    ["a JSON list that was named .jsonl", "tasks.jsonl", json],
     ["JSON with a BOM and CRLF", "tasks.json", `\ufeff${crlf(json)}`],
     ["JSON lines with a BOM, CRLF and blank lines", "tasks.jsonl", `\ufeff${crlf(jsonl.replaceAll("\n", "\n \n"))}`],
     ["JSON lines in Windows-1252", "tasks.jsonl", windows1252(jsonl)],

@@ -28,8 +28,9 @@ export function tasksFromJson(text: string, file: string): TaskRow[] {
   return rows;
 }
 
-/** Reads one task a line, and skips blank lines. */
+/** Reads one task a line, and skips blank lines. No task is a list, so a file that opens with one is plain JSON. */
 export function tasksFromJsonLines(text: string, file: string): TaskRow[] {
+  if (/^\s*\[/.test(text)) return tasksFromJson(text, file);
   return text.split(/\r\n?|\n/).flatMap((source, at) => {
     if (source.trim() === "") return [];
     const row = { task: parseJson(source, file, at + 1), line: at + 1 };
