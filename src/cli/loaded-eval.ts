@@ -7,8 +7,8 @@ import { LIBRARY_FILE, takeWorker, workerOptions } from "./workers.js";
 const MAX_WORKERS = Math.min(4, Math.max(1, availableParallelism() - 1));
 
 /** Compiles an eval file, and has a worker load and check it. The user's code never runs in this process. */
-export async function startPool(file: string): Promise<Pool> {
+export async function startPool(file: string, concurrency?: number): Promise<Pool> {
   const worker = takeWorker();
   const compiled = await compileEval(file, LIBRARY_FILE);
-  return Pool.start(compiled, { ...workerOptions, maxWorkers: MAX_WORKERS }, worker);
+  return Pool.start(compiled, { ...workerOptions, maxWorkers: MAX_WORKERS, concurrency }, worker);
 }

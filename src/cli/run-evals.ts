@@ -55,11 +55,8 @@ export async function runEvals(paths: string[], given: EvalOptions, command: Eva
     const reports: Report[] = [];
     for (const { file, outline, pool, lanes } of work) {
       if (!signal.aborted) {
-        const executor = pool ?? (await startPool(file));
-        const concurrency = options.concurrency ?? outline.concurrency;
-        await runLanes(lanes, outline.info.suite, { executor, store, concurrency, signal }).finally(() =>
-          executor.close(),
-        );
+        const executor = pool ?? (await startPool(file, options.concurrency));
+        await runLanes(lanes, outline.info.suite, { executor, store, signal }).finally(() => executor.close());
       }
       for (const { run, trials } of lanes) {
         const ended = { run, trials: [...trials.values()], store };
@@ -82,7 +79,7 @@ async function loadAll(files: string[], options: EvalOptions): Promise<LoadedEva
   const problems: Problem[] = [];
   for (const file of files) {
     try {
-      const pool = await startPool(file);
+      const pool = await startPool(file, options.concurrency);
       const { outline } = pool;
       const twin = outlines.find(({ info }) => info.suite === outline.info.suite);
       if (twin) {

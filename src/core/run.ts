@@ -20,6 +20,10 @@ export interface Run extends SuiteInfo {
   /** The suite's `trials`: what a gate gives each must-pass task. */
   mustPassTrials?: number;
   tier?: Tier;
+  /** Which agent ran, in a suite that has variants. */
+  variant?: string;
+  /** The variant is not the suite's own agent, so baselines and trends leave the run out. */
+  challenger?: true;
   /** Set by `--max-spend`, in place of the policy's cap. */
   maxSpendUsd?: number;
   /** Set by `--index`: each task runs this one trial only. */

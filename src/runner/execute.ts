@@ -4,13 +4,13 @@ import { decodeSummary, type EncodedTrial, encodeTrial } from "../store/encode.j
 import type { Store } from "../store/store.js";
 import type { Executor } from "./executor.js";
 import type { Lane } from "./lane.js";
+import { Pace } from "./pace.js";
 import { MAX_WAIT_MS } from "./retry.js";
 import { TrialWriter } from "./trial-writer.js";
 
 export interface ExecuteOptions {
   executor: Executor;
   store: Store;
-  concurrency: number;
   /** Stops at once. Trials in flight are dropped, and run again on a resume. */
   signal?: AbortSignal;
   onProgress?: (progress: Progress) => void;
@@ -18,9 +18,11 @@ export interface ExecuteOptions {
 
 /** Runs the trials that the lanes' schedules ask for, and stores each as it ends. */
 export async function execute(lanes: Lane[], options: ExecuteOptions): Promise<void> {
-  const { executor, store, concurrency, signal, onProgress } = options;
+  const { executor, store, signal, onProgress } = options;
   const progress = progressOf(lanes);
   const lateCrashes: { lane: Lane; key: TrialKey; crash: Interruption }[] = [];
+  const pace = new Pace(executor.concurrency);
+  const mayWorkAhead = executor.queuesTrials && lanes.every(({ isPredetermined }) => isPredetermined);
   const waitingLanes = [...lanes];
   let inFlight = 0;
   let isHalted = false;
@@ -43,6 +45,7 @@ export async function execute(lanes: Lane[], options: ExecuteOptions): Promise<v
     const summary = keep(lane, encoded);
     isHalted ||= (summary.interruption?.retryAfterMs ?? 0) > MAX_WAIT_MS;
     inFlight -= 1;
+    pace.trialEnded();
     count(progress, summary);
     progress.expected = expectedTrials(lanes);
     onProgress?.(progress);
@@ -50,7 +53,8 @@ export async function execute(lanes: Lane[], options: ExecuteOptions): Promise<v
   }
 
   function fill(): void {
-    for (let declined = 0; inFlight < concurrency && declined < lanes.length && !isHalted && !isOver; ) {
+    const wanted = executor.concurrency + (mayWorkAhead ? pace.ahead : 0);
+    for (let declined = 0; inFlight < wanted && declined < lanes.length && !isHalted && !isOver; ) {
       const lane = waitingLanes.shift() as Lane;
       waitingLanes.push(lane);
       const key = lane.schedule.settled ? undefined : lane.schedule.next();

@@ -6,6 +6,10 @@ import { runTrial, type TrialRequest } from "./trial.js";
 /** Where a suite's trials run: in this process, or in child processes. */
 export interface Executor {
   readonly outline: SuiteOutline;
+  /** How many trials may be in flight at once. */
+  readonly concurrency: number;
+  /** Whether it takes more trials than that, and keeps them waiting. */
+  readonly queuesTrials: boolean;
   /** Throws a SetupError if the agent cannot work, say for want of a key. */
   checkAgent(): Promise<void>;
   /** `onLateCrash` is for an error that the agent's leftovers throw after the trial has ended. */
@@ -15,9 +19,11 @@ export interface Executor {
   close(): Promise<void>;
 }
 
-export function inProcessExecutor(suite: PreparedSuite): Executor {
+export function inProcessExecutor(suite: PreparedSuite, concurrency = suite.outline.concurrency): Executor {
   return {
     outline: suite.outline,
+    concurrency,
+    queuesTrials: false,
     checkAgent: async () => suite.agent.validate?.(),
     run: async (request) => encodeTrial(await runTrial(suite, request)),
     settle: async () => {},

@@ -16,7 +16,7 @@ const STALL_MS = 20;
 
 // Taken now, since an agent's own tests may replace the clock and timers.
 const { now: wallClock } = Date;
-const { setImmediate } = globalThis;
+const { setImmediate, setTimeout } = globalThis;
 
 const journal = new JournalWriter(JOURNAL_FD);
 let running: HostedTrial | undefined;
@@ -83,9 +83,9 @@ export function ownerOf(promise: Promise<unknown>): HostedTrial | undefined {
   return (promise as Owned)[OWNER];
 }
 
-/** Runs `work` in the next turn of the event loop, as no trial's. */
-export function soon(work: () => void): void {
-  (setImmediate(work) as Owned)[OWNER] = undefined;
+/** Runs `work` in a later turn of the event loop, as no trial's. */
+export function soon(work: () => void, delayMs = 0): void {
+  ((delayMs > 0 ? setTimeout(work, delayMs) : setImmediate(work)) as Owned)[OWNER] = undefined;
 }
 
 export function trackOwners(): void {

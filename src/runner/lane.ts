@@ -1,6 +1,8 @@
 import type { Run } from "../core/run.js";
 import { type TrialKey, type TrialSummary, trialId } from "../core/trial.js";
 import { createSchedule, type Schedule } from "../gate/schedule.js";
+import { capOf } from "../gate/spend-cap.js";
+import { isSequential } from "../gate/task-trials.js";
 import type { Store } from "../store/store.js";
 import { retryOf } from "./retry.js";
 import { trialSeed } from "./seed.js";
@@ -10,6 +12,8 @@ import type { TrialRequest } from "./trial.js";
 export interface Lane {
   run: Run;
   schedule: Schedule;
+  /** Whether its trials are the same whatever their results, and light enough to be handed out in advance. */
+  isPredetermined: boolean;
   /** What is stored so far, by `trialId`. Ended trials are added. */
   trials: Map<string, TrialSummary>;
   request(key: TrialKey): TrialRequest | Promise<TrialRequest>;
@@ -22,6 +26,7 @@ export function agentLane(run: Run, stored: TrialSummary[] = []): Lane {
     run,
     trials,
     schedule: createSchedule(run, stored),
+    isPredetermined: !isSequential(run) && capOf(run) === undefined,
     request({ task, index }) {
       const errored = trials.get(trialId({ task, index }));
       const retries = errored && [...(errored.retries ?? []), retryOf(errored)];
@@ -36,6 +41,7 @@ export function replayLane(run: Run, keys: TrialKey[], source: Store, sourceId: 
   return {
     run,
     trials: new Map(),
+    isPredetermined: false,
     schedule: { next: () => remaining.next().value, record: () => {}, settled: false, expectedTrials: keys.length },
     async request(key) {
       const { task, index, seed, transcript, reply, context, interruption, usage, costUsd, model, latencyMs } =

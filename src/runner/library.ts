@@ -114,7 +114,7 @@ async function runInProcess(suite: Suite, kind: RunKind, options: RunOptions, fr
   };
   const location = storeLocation(options.store);
 
-  const executor = inProcessExecutor(await prepareSuite(suite));
+  const executor = inProcessExecutor(await prepareSuite(suite), options.concurrency);
   let store: Store | undefined;
   try {
     checkSelection([executor.outline.info], settings);
@@ -126,8 +126,7 @@ async function runInProcess(suite: Suite, kind: RunKind, options: RunOptions, fr
       : undefined;
     const lane = resumed ?? agentLane(fresh);
     await store.saveRun(lane.run);
-    const concurrency = options.concurrency ?? executor.outline.concurrency;
-    await execute([lane], { executor, store, concurrency, signal, onProgress });
+    await execute([lane], { executor, store, signal, onProgress });
     return { lane, home: location === IN_MEMORY ? store : location };
   } finally {
     await executor.close();

@@ -1,56 +1,64 @@
-import { SetupError } from "../core/errors.js";
 import type { Interruption } from "../core/trial.js";
 import { decodeSummary, type EncodedTrial, encodeTrial } from "../store/encode.js";
 import type { CompiledEval } from "../suites/compile.js";
 import type { SuiteOutline } from "../suites/prepared.js";
 import type { Executor } from "./executor.js";
 import { recoverAttempt, ungradedTrial } from "./recover.js";
-import { MAX_WAIT_MS, retryOf } from "./retry.js";
+import { retryOf } from "./retry.js";
+import { Seat } from "./seat.js";
 import type { TrialRequest } from "./trial.js";
-import { WorkerDied, type WorkerOptions, WorkerProcess } from "./worker-process.js";
+import { WorkerDied, type WorkerOptions, type WorkerProcess } from "./worker-process.js";
 
 type OnLateCrash = (crash: Interruption) => void;
 
-const WATCH_EVERY_MS = 100;
-/** Time for a trial that is over its limit to notice that itself, and spare its worker. */
-const GRACE_MS = 400;
-const LOAD_TIMEOUT_MS = 600_000;
-const CLOSE_TIMEOUT_MS = 1000;
-/** Another worker is worth its start-up and memory only once each has this many trials in flight. */
+export interface PoolOptions extends WorkerOptions {
+  maxWorkers: number;
+  /** Default: the suite's. */
+  concurrency?: number;
+}
+
+/** Another worker is worth its start-up and memory only for this many trials in flight. */
 const TRIALS_PER_WORKER = 16;
 
 /** Runs trials in a few reused child processes, and makes sure that a trial which takes one down hurts no other. */
 export class Pool implements Executor {
-  /** Each worker, and the promise that it has loaded the suite. */
-  private readonly workers = new Map<WorkerProcess, Promise<unknown>>();
-  private readonly loaded = new Set<WorkerProcess>();
-  private readonly isolated = new Set<WorkerProcess>();
-  private readonly watchdog = setInterval(() => this.killStuckWorkers(), WATCH_EVERY_MS).unref();
-  private soloTurn: Promise<unknown> = Promise.resolve();
+  readonly queuesTrials = true;
+  readonly concurrency: number;
+  private readonly seats: [Seat, ...Seat[]];
+  /** Where trials run one at a time, when nothing else can show which of them ends its process. */
+  private readonly solitary: Seat;
+  private solitaryTurn: Promise<unknown> = Promise.resolve();
   private isClosed = false;
-  outline!: SuiteOutline;
 
   private constructor(
-    private readonly compiled: CompiledEval,
-    private readonly options: WorkerOptions & { maxWorkers: number },
-  ) {}
-
-  /** `first` is a worker that was started while the eval file was being compiled. */
-  static async start(compiled: CompiledEval, options: Pool["options"], first: WorkerProcess): Promise<Pool> {
-    const pool = new Pool(compiled, options);
-    pool.outline = await pool.load(first);
-    return pool;
+    readonly outline: SuiteOutline,
+    first: Seat,
+    newSeat: (slots: number) => Seat,
+    { maxWorkers, concurrency = outline.concurrency }: PoolOptions,
+  ) {
+    const workers = Math.min(maxWorkers, Math.ceil(concurrency / TRIALS_PER_WORKER));
+    const share = Math.floor(concurrency / workers);
+    first.slots = concurrency - share * (workers - 1);
+    this.concurrency = concurrency;
+    this.seats = [first, ...Array.from({ length: workers - 1 }, () => newSeat(share))];
+    this.solitary = newSeat(1);
   }
 
-  async checkAgent(): Promise<void> {
-    await this.leastBusy().ask("checkAgent", undefined);
+  /** `worker` was started while the eval file was being compiled. The others start when they get a trial. */
+  static async start(compiled: CompiledEval, options: PoolOptions, worker: WorkerProcess): Promise<Pool> {
+    const newSeat = (slots: number): Seat => new Seat(compiled, options, slots);
+    const first = newSeat(1);
+    return new Pool(await first.load(worker), first, newSeat, options);
+  }
+
+  checkAgent(): Promise<void> {
+    return this.seats[0].checkAgent();
   }
 
   async run(request: TrialRequest, onLateCrash: OnLateCrash): Promise<EncodedTrial> {
     for (let unexplainedDeaths = 0; ; ) {
       try {
-        // After two deaths that no trial can be blamed for, only running alone can show whose fault they are.
-        return await (unexplainedDeaths < 2 ? this.runShared(request, onLateCrash) : this.runAlone(request));
+        return await (unexplainedDeaths < 2 ? this.freestSeat().run(request, onLateCrash) : this.runAlone(request));
       } catch (error) {
         if (!(error instanceof WorkerDied) || this.isClosed) throw error;
         if (error.culprit) return this.settleCulprit(request, error, onLateCrash);
@@ -60,29 +68,23 @@ export class Pool implements Executor {
   }
 
   async settle(): Promise<void> {
-    await Promise.allSettled([...this.loaded].map((worker) => worker.ask("settle", undefined)));
+    await Promise.all(this.seats.map((seat) => seat.settle()));
   }
 
   async close(): Promise<void> {
     this.isClosed = true;
-    clearInterval(this.watchdog);
-    await Promise.all([...this.workers.keys()].map((worker) => this.retire(worker)));
+    await Promise.all([...this.seats, this.solitary].map((seat) => seat.close()));
   }
 
-  private async runShared(request: TrialRequest, onLateCrash: OnLateCrash): Promise<EncodedTrial> {
-    const worker = this.leastBusy();
-    if (!this.loaded.has(worker)) await this.workers.get(worker);
-    return worker.ask("trial", request, onLateCrash);
+  /** The first with a free slot, so that a small run starts no second worker; or else the one with the shortest queue. */
+  private freestSeat(): Seat {
+    const backlog = ({ busy, slots }: Seat): number => Math.max(0, busy + 1 - slots);
+    return this.seats.reduce((best, seat) => (backlog(seat) < backlog(best) ? seat : best));
   }
 
   private runAlone(request: TrialRequest): Promise<EncodedTrial> {
-    const turn = this.soloTurn.then(async () => {
-      const worker = this.spawn();
-      this.isolated.add(worker);
-      await this.workers.get(worker);
-      return worker.ask("trial", request).finally(() => this.retire(worker));
-    });
-    this.soloTurn = turn.catch(() => {});
+    const turn = this.solitaryTurn.then(() => this.solitary.run(request));
+    this.solitaryTurn = turn.catch(() => {});
     return turn;
   }
 
@@ -99,69 +101,6 @@ export class Pool implements Executor {
     const summary = decodeSummary(encoded);
     const mayRetry = summary.status === "errored" && death.culprit.marker.phase === "agent" && !request.retries;
     return mayRetry ? this.run({ ...request, retries: [retryOf(summary)] }, onLateCrash) : encoded;
-  }
-
-  /** A new worker takes trials only once it has loaded, unless there is no other. */
-  private leastBusy(): WorkerProcess {
-    let best: WorkerProcess | undefined;
-    let loading: WorkerProcess | undefined;
-    for (const worker of this.workers.keys()) {
-      if (!worker.isAlive || this.isolated.has(worker)) continue;
-      if (!this.loaded.has(worker)) loading = worker;
-      else if (!best || worker.openQuestions < best.openQuestions) best = worker;
-    }
-    if (!best) return loading ?? this.spawn();
-    if (best.openQuestions >= TRIALS_PER_WORKER && this.workers.size < this.options.maxWorkers) this.spawn();
-    return best;
-  }
-
-  private spawn(): WorkerProcess {
-    if (this.isClosed) throw new WorkerDied("closed");
-    const worker = new WorkerProcess(this.options);
-    // Whoever waits for this worker hears of a failure; if nobody does, the others carry on.
-    this.load(worker).catch(() => {});
-    return worker;
-  }
-
-  private load(worker: WorkerProcess): Promise<SuiteOutline> {
-    const timer = setTimeout(() => worker.kill(), LOAD_TIMEOUT_MS).unref();
-    const loading = worker.ask("load", this.compiled).then(
-      (outline) => {
-        clearTimeout(timer);
-        this.loaded.add(worker);
-        return outline;
-      },
-      async (error) => {
-        await worker.kill();
-        if (!(error instanceof WorkerDied)) throw error;
-        const message = `The process ended while it was loading the eval file (${error.message}).`;
-        throw new SetupError({ file: this.compiled.file, message, remedy: "Check what the file does when imported." });
-      },
-    );
-    this.workers.set(worker, loading);
-    worker.ended.then(() => {
-      for (const members of [this.workers, this.loaded, this.isolated]) members.delete(worker);
-    });
-    return loading;
-  }
-
-  private async retire(worker: WorkerProcess): Promise<void> {
-    const timer = setTimeout(() => worker.kill(), CLOSE_TIMEOUT_MS);
-    await worker.ask("close", undefined).catch(() => {});
-    clearTimeout(timer);
-    await worker.kill();
-  }
-
-  private killStuckWorkers(): void {
-    for (const worker of this.loaded) {
-      if (!worker.isAlive || worker.openQuestions === 0) continue;
-      const { agentMs, harnessMs } = this.outline.timeouts;
-      const { id, phase, since, usedMs } = worker.marker;
-      const heldMs = Date.now() - since;
-      // A harness step may be tried twice. With no trial running, some trial's timer is due within the longest wait.
-      const allowedMs = id === 0 ? harnessMs + MAX_WAIT_MS : phase === "agent" ? agentMs - usedMs : harnessMs;
-      if (since > 0 && heldMs > allowedMs + GRACE_MS) worker.kill();
-    }
   }
 }
 

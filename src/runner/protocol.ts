@@ -9,7 +9,7 @@ import type { TrialRequest } from "./trial.js";
 export interface Jobs {
   load: { input: CompiledEval; output: SuiteOutline };
   checkAgent: { input: undefined; output: undefined };
-  trial: { input: TrialRequest; output: EncodedTrial };
+  trial: { input: { request: TrialRequest; slots: number }; output: EncodedTrial };
   settle: { input: undefined; output: undefined };
   close: { input: undefined; output: undefined };
 }

@@ -13,6 +13,7 @@ import { redactOutput } from "./worker-output.js";
 
 /** Long enough for a `setTimeout(…, 0)` that the last trial left behind. */
 const SETTLE_MS = 3;
+const BATCH_MS = 5;
 
 // Kept from the user's code, which must neither talk to the parent nor end the trials of others.
 const send = process.send?.bind(process);
@@ -21,13 +22,42 @@ process.send = undefined;
 
 let suite: PreparedSuite;
 let outbox: Reply[] = [];
+const waitingTrials: Extract<Question, { kind: "trial" }>[] = [];
+let activeTrials = 0;
 
+/** Replies go out together: in the next turn, or while trials are queuing, within a few milliseconds. */
 function reply(message: Reply): void {
   if (outbox.push(message) > 1) return;
-  soon(() => {
-    send?.(outbox);
-    outbox = [];
-  });
+  soon(
+    () => {
+      send?.(outbox);
+      outbox = [];
+    },
+    waitingTrials.length > 0 ? BATCH_MS : 0,
+  );
+}
+
+/** Each in a turn of its own, so that a quick trial runs through without changing hands. */
+function start(question: Question): void {
+  const { id, kind } = question;
+  const respond = (message: Reply): void => {
+    reply(message);
+    if (kind === "trial") activeTrials -= 1;
+    startWaitingTrials();
+  };
+  soon(() =>
+    answer(question).then(
+      (output) => respond({ id, output }),
+      (error) => respond(isSetupError(error) ? { id, problems: error.problems } : { id, error: messageOf(error) }),
+    ),
+  );
+}
+
+function startWaitingTrials(): void {
+  while (waitingTrials[0] && activeTrials < waitingTrials[0].input.slots) {
+    activeTrials += 1;
+    start(waitingTrials.shift() as Question);
+  }
 }
 
 async function answer({ id, kind, input }: Question): Promise<unknown> {
@@ -40,7 +70,7 @@ async function answer({ id, kind, input }: Question): Promise<unknown> {
       return void (await suite.agent.validate?.());
     case "trial": {
       const trial = new HostedTrial(id);
-      return encodeTrial(await trial.own(() => runTrial(suite, input, trial)));
+      return encodeTrial(await trial.own(() => runTrial(suite, input.request, trial)));
     }
     case "settle":
       return sleep(SETTLE_MS);
@@ -75,13 +105,8 @@ redactOutput();
 
 process.on("message", (questions: Question[]) => {
   for (const question of questions) {
-    const { id } = question;
-    // Each in a turn of its own, so that a quick trial runs through without changing hands.
-    soon(() =>
-      answer(question).then(
-        (output) => reply({ id, output }),
-        (error) => reply(isSetupError(error) ? { id, problems: error.problems } : { id, error: messageOf(error) }),
-      ),
-    );
+    if (question.kind === "trial") waitingTrials.push(question);
+    else start(question);
   }
+  startWaitingTrials();
 });

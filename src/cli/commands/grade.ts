@@ -24,7 +24,7 @@ export default async function grade(name: string, options: GradeOptions): Promis
     throw new SetupError({ file: options.suite, message: "This is several eval files.", remedy: "Name one of them." });
   }
   sendWorkerOutputTo(inform);
-  const [executor, source] = await Promise.all([startPool(file), findRun(name, options)]);
+  const [executor, source] = await Promise.all([startPool(file, options.concurrency), findRun(name, options)]);
   try {
     const run = regradedRun(source.run, executor.outline.info);
     const store = await openStore(storeLocation(options.store));
@@ -33,8 +33,7 @@ export default async function grade(name: string, options: GradeOptions): Promis
     const lane = replayLane(run, keys, source.store, source.run.id);
 
     const signal = interruption();
-    const concurrency = options.concurrency ?? executor.outline.concurrency;
-    await runLanes([lane], run.suite, { executor, store, concurrency, signal });
+    await runLanes([lane], run.suite, { executor, store, signal });
     if (signal.aborted) {
       await store.discardTrials(run.id);
       throw new SetupError({ message: "Grading was stopped, and no run was stored.", remedy: "Run it again." });
