@@ -42,7 +42,7 @@ export async function prepareTask(
     graders = [...namedGraders(task.graders), ...suiteGraders];
   }
 
-  const startState = task.state === undefined ? environment.startState : undefined;
+  const startState = task.state === undefined ? environment.startState : null;
   const expected = checkExpectation(task.expect ?? {}, { tools: descriptions, startState });
   problems.push(...within(["expect"], expected.problems));
   if (problems.length === 0 && (task.expect?.actions || task.state !== undefined)) {
