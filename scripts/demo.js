@@ -26,7 +26,7 @@ process.on("exit", () => rmSync(scratch, { recursive: true, force: true }));
 
 for (const [at, { title, command, seed, broken, expected }] of steps.entries()) {
   console.log(`\n=== ${at + 1}. ${title} ===\n`);
-  const args = [command, "examples/refunds/refunds.eval.ts", "--seed", String(seed)];
+  const args = [command, "examples/refunds/refunds.eval.ts", "--seed", String(seed), "--failures", broken ? "2" : "0"];
   const files = ["--baseline", join(scratch, "refunds.baseline.json"), "--store", join(scratch, "store")];
   const { status } = spawnSync(process.execPath, ["dist/cli.js", ...args, ...files], {
     cwd: root,

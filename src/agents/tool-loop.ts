@@ -3,7 +3,8 @@ import type { Agent, AgentInput } from "../core/agent.js";
 import { isToolError, SetupError, suggest } from "../core/errors.js";
 import { isObject, own, preview } from "../core/json.js";
 import type { RequestedCall } from "../models/generate.js";
-import { chooseModel, type ModelChoice, type Sampling } from "../models/model.js";
+import { chooseModel } from "../models/model.js";
+import type { ModelChoice, Sampling } from "../models/options.js";
 
 export interface ToolLoopOptions extends Sampling {
   model: ModelChoice;

@@ -4,7 +4,8 @@ import { InfraError, messageOf, SetupError } from "../core/errors.js";
 import type { JsonObject } from "../core/json.js";
 import type { Usage } from "../core/usage.js";
 import { redactText } from "../privacy/secrets.js";
-import type { Model, Sampling, SdkModel } from "./model.js";
+import type { Model, SdkModel } from "./model.js";
+import type { Sampling } from "./options.js";
 import { asOutage, statusOf } from "./outage.js";
 import { readUsage } from "./usage.js";
 
