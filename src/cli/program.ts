@@ -118,6 +118,14 @@ function program(setExitCode: (code: number) => void): Command {
     .option("--json", "print one JSON document")
     .addOption(storeOption());
 
+  command("history", "show figures over stored runs, and slow drift", () => import("./commands/history.js"))
+    .option("--suite <name>", "only this suite")
+    .option("--last <n>", "how many of each suite's latest runs to read (default: 100)", wholeNumber(1))
+    .option("--json", "print one JSON document")
+    .option("--markdown <file>", "also write a Markdown report")
+    .option("--webhook <url>", "post any alerts to this URL")
+    .addOption(storeOption());
+
   return root;
 }
 

@@ -1,0 +1,70 @@
+import { SetupError, suggest } from "../../core/errors.js";
+import type { History } from "../../core/history.js";
+import type { Run } from "../../core/run.js";
+import type { StoredRun } from "../../gate/compare.js";
+import { byAge, historyOf } from "../../gate/history.js";
+import { historyMarkdown, historyTerminal } from "../../reports/history.js";
+import { openStore, storeLocation } from "../../store/open.js";
+import type { Store } from "../../store/store.js";
+import type { OutputOptions } from "../options.js";
+import { inform, print, printJson, terminalStyle, writeOutput } from "../print.js";
+import { checkWebhook, sendAlerts } from "../webhook.js";
+
+interface HistoryOptions extends OutputOptions {
+  suite?: string;
+  last?: number;
+  webhook?: string;
+}
+
+const DEFAULT_LAST = 100;
+
+export default async function history(options: HistoryOptions): Promise<number> {
+  const { webhook } = options;
+  if (webhook) checkWebhook(webhook);
+  const location = storeLocation(options.store);
+  const store = await openStore(location, { create: false });
+  const histories: History[] = [];
+  try {
+    for (const suite of await suitesIn(store, options.suite)) {
+      histories.push(await suiteHistory(store, suite, options.last));
+    }
+  } finally {
+    await store.close();
+  }
+
+  const alerts = histories.flatMap((each) => each.alerts);
+  if (histories.length === 0) {
+    inform(
+      `No runs are stored in ${location}. Make one with "trialgate run", or restore some with "trialgate import".`,
+    );
+  }
+  if (options.markdown) writeOutput(options.markdown, historyMarkdown(histories));
+  if (options.json) printJson({ suites: histories, alerts });
+  else if (histories.length > 0) print(histories.map((each) => historyTerminal(each, terminalStyle())).join("\n"));
+  if (webhook) await sendAlerts(webhook, alerts);
+  return 0;
+}
+
+/** The history of the suite's own agent over its `last` runs, by when they were made. */
+export async function suiteHistory(store: Store, suite: string, last = DEFAULT_LAST): Promise<History> {
+  // The store's order is that of saving, which an import or a resumed run upsets.
+  const made: Pick<Run, "id" | "createdAt">[] = [];
+  for await (const { id, createdAt, challenger } of store.runs(suite)) if (!challenger) made.push({ id, createdAt });
+
+  async function* stored(): AsyncGenerator<StoredRun> {
+    for (const { id } of made.sort(byAge).slice(-last)) {
+      const run = await store.findRun(id);
+      if (run) yield { run, trials: await store.summaries(id) };
+    }
+  }
+  return { ...(await historyOf(stored())), suite };
+}
+
+async function suitesIn(store: Store, wanted: string | undefined): Promise<string[]> {
+  if (wanted !== undefined && (await store.runIds(wanted)).length > 0) return [wanted];
+  const names = new Set<string>();
+  for await (const { suite } of store.runs()) names.add(suite);
+  const suites = [...names].sort();
+  if (wanted === undefined || suites.length === 0) return suites;
+  throw new SetupError({ message: `The store has no run of a suite "${wanted}".`, remedy: suggest(wanted, suites) });
+}
