@@ -118,10 +118,9 @@ function failedAttempt(call: CallEntry, calls: CallEntry[]): Explanation {
 }
 
 /** Ids and amounts. Words and single digits turn up anywhere by chance. */
-const FIGURE = /\w*\d(?:[.,]?\w)*/g;
-
 function figuresIn(text: string): string[] {
-  return (text.match(FIGURE) ?? []).map((figure) => figure.replaceAll(",", "")).filter((figure) => figure.length > 1);
+  const words = text.match(/\w+(?:[.,]\d+)*/g) ?? [];
+  return words.filter((word) => word.length > 1 && /\d/.test(word)).map((figure) => figure.replaceAll(",", ""));
 }
 
 function holds({ result }: CallEntry, values: (Json | undefined)[]): boolean {
