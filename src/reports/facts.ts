@@ -22,7 +22,8 @@ const MAX_MESSAGE_LENGTH = 1000;
 /** Such as `84 of 200 trials passed on 50 tasks`. */
 export function totals(result: RunResult): string {
   const { trials, passed, failed, errored } = result;
-  const tasks = plural(result.tasks, "task");
+  const tried = Object.values(result.byTask).filter((counts) => counts.trials > 0).length;
+  const tasks = `${tried < result.tasks ? `${count(tried)} of ` : ""}${plural(result.tasks, "task")}`;
   if (errored === 0) return `${count(passed)} of ${plural(trials, "trial")} passed on ${tasks}`;
   const graded = `${count(passed + failed)} of ${count(trials)} graded on ${tasks}`;
   return `${graded}: ${count(passed)} passed, ${count(failed)} failed, ${count(errored)} errored`;
@@ -88,6 +89,7 @@ export function comparisonFacts(comparison: Comparison | null): Fact[] {
 
 export function figureFacts(result: RunResult): Fact[] {
   const { toolSelection, argumentAccuracy, latencyMs } = result;
+  const flawless = result.passed === result.trials;
   const flaky = (task: string): TaskFigure => {
     const { passed = 0, failed = 0 } = own(result.byTask, task) ?? {};
     return { task, figure: `${passed}/${passed + failed}` };
@@ -95,8 +97,8 @@ export function figureFacts(result: RunResult): Fact[] {
   return withParts([
     { label: "Task success", parts: [percentWithin(result.passRate, result.passRateInterval)] },
     { label: "All k pass", parts: byK("pass^", result.passHatK, result.passHatKIntervals) },
-    { label: "Any k passes", parts: byK("pass@", result.passAtK, result.passAtKIntervals) },
-    { label: "By tag", parts: result.passed === result.trials ? [] : tagParts(result) },
+    { label: "Any k passes", parts: flawless ? [] : byK("pass@", result.passAtK, result.passAtKIntervals) },
+    { label: "By tag", parts: flawless ? [] : tagParts(result) },
     { label: "Flaky", parts: byFigure(result.flaky.map(flaky)) },
     {
       label: "Tools",
@@ -134,6 +136,11 @@ export function leftOut(report: Report, shown: number): { text: string; command?
   const names = firstOf(hidden, MAX_LISTED, ({ trial }) => name(trial.task)).join(", ");
   texts.push(`Not shown: ${plural(hidden.length, "task")} with failed or errored trials (${names}).`);
   return { text: texts.join(" "), command: reportCommand(run, news.length, report) };
+}
+
+/** A bare number would not read as a task at the start of a line. */
+export function taskTitle(id: string): string {
+  return /^\d+$/.test(id) ? `Task ${id}` : id;
 }
 
 function withParts(facts: Fact[]): Fact[] {

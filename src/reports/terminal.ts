@@ -1,5 +1,5 @@
 import type { Trial } from "../core/trial.js";
-import { comparisonFacts, type Fact, figureFacts, leftOut, reasons, sentences, totals } from "./facts.js";
+import { comparisonFacts, type Fact, figureFacts, leftOut, reasons, sentences, taskTitle, totals } from "./facts.js";
 import { failureContext, failureLines } from "./failure.js";
 import { createLayout, joinSections, type Layout, type Paint, pack, type TerminalOptions } from "./layout.js";
 import type { Report } from "./report.js";
@@ -65,7 +65,7 @@ function headline({ result }: Report, { colors, width }: Layout): string[] {
 }
 
 function failureHeading(report: Report, trial: Trial, { colors, width }: Layout): string[] {
-  const task = oneLine(/^\d+$/.test(trial.task) ? `Task ${trial.task}` : trial.task, width - 2);
+  const task = oneLine(taskTitle(trial.task), width - 2);
   const mark = trial.status === "failed" ? colors.red("✗") : colors.yellow("!");
   return beside(`${mark} ${colors.bold(task)}`, task.length + 2, failureContext(report, trial), width, colors.dim);
 }

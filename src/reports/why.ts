@@ -1,5 +1,6 @@
 import { failuresToExplain } from "./causes.js";
 import type { CauseKind } from "./divergence.js";
+import { taskTitle } from "./facts.js";
 import { count, plural } from "./numbers.js";
 import type { Report } from "./report.js";
 import { cut, firstOf } from "./text.js";
@@ -44,7 +45,7 @@ export function whyOf({ run, result, trials, causes }: Report): Why | undefined 
         MAX_SUBJECTS,
         (each) => `${cut(each.name, 80)}${subjects.length > 1 ? ` ×${each.trials}` : ""}`,
       ),
-      example: `Task ${cut(example.task, 60)}, trial ${example.index}: ${example.message}`,
+      example: `${cut(taskTitle(example.task), 60)}, trial ${example.index}: ${example.message}`,
     })),
   };
 }

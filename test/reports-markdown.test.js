@@ -1,0 +1,33 @@
+import { Marked } from "marked";
+import { expect, test } from "vitest";
+import { markdownReport } from "../src/reports/markdown.ts";
+import { buildReport } from "../src/reports/report.ts";
+import { refundTask, shop } from "./reports-support.js";
+
+test("Markdown stays within any size in bytes by dropping whole parts, and keeps the verdict longest", async () => {
+  const tasks = Array.from({ length: 12 }, (_, at) => refundTask(`Rückerstattung-${at}`, { mustPass: true }));
+  const { json, cli, trials: exported } = shop({ tasks, agent: `return "返金しました 🎉".repeat(40);` });
+  const { run: result } = await json(["run", "--trials", "1"]);
+  const trials = await exported();
+  const { run } = JSON.parse((await cli(["export"])).stdout.split("\n")[0]);
+  const report = await buildReport(
+    run,
+    result,
+    trials,
+    async (key) => trials.find(({ task }) => task === key.task),
+    12,
+  );
+
+  const failuresShown = new Set();
+  for (let size = 20; size < 50_000; size = Math.ceil(size * 1.1)) {
+    const text = markdownReport([report, report], size);
+    expect(Buffer.byteLength(text)).toBeLessThanOrEqual(size);
+    expect(text).toMatch(/^(# )?❌ Block/);
+    const html = new Marked().parse(text);
+    const shown = html.split("<details").length - 1;
+    expect(html.split("</details>").length - 1).toBe(shown);
+    if (shown > 0 && shown < 24) expect(text).toContain(`Not shown: ${12 - shown / 2} task`);
+    failuresShown.add(shown);
+  }
+  expect([...failuresShown]).toEqual(expect.arrayContaining([0, 2, 24]));
+});
