@@ -1,23 +1,33 @@
 import { Marked } from "marked";
 import { expect, test } from "vitest";
+import { resultOf } from "../src/gate/result.ts";
 import { markdownReport } from "../src/reports/markdown.ts";
 import { buildReport } from "../src/reports/report.ts";
 import { refundTask, shop } from "./reports-support.js";
 
-test("Markdown stays within any size in bytes by dropping whole parts, and keeps the verdict longest", async () => {
+/** The report of twelve failed must-pass tasks, with `header` added to the run. */
+async function failedReport(header = {}) {
   const tasks = Array.from({ length: 12 }, (_, at) => refundTask(`Rückerstattung-${at}`, { mustPass: true }));
-  const { json, cli, trials: exported } = shop({ tasks, agent: `return "返金しました 🎉".repeat(40);` });
-  const { run: result } = await json(["run", "--trials", "1"]);
+  const { cli, trials: exported } = shop({ tasks, agent: `return "返金しました 🎉".repeat(40);` });
+  await cli(["run", "--trials", "1"]);
   const trials = await exported();
-  const { run } = JSON.parse((await cli(["export"])).stdout.split("\n")[0]);
-  const report = await buildReport(
+  const run = { ...JSON.parse((await cli(["export"])).stdout.split("\n")[0]).run, ...header };
+  return buildReport(
     run,
-    result,
+    resultOf(run, trials),
     trials,
     async (key) => trials.find(({ task }) => task === key.task),
     12,
   );
+}
 
+test("a nightly run passes, and shows what would have blocked as alerts with their evidence", async () => {
+  const text = markdownReport([await failedReport({ tier: "nightly" })]);
+  expect(text).toMatch(/^## ✅ Pass.*- Alert: The must-pass task "Rückerstattung-0".*<code>Rückerstattung-0/s);
+});
+
+test("Markdown stays within any size in bytes by dropping whole parts, and keeps the verdict longest", async () => {
+  const report = await failedReport();
   const failuresShown = new Set();
   for (let size = 20; size < 50_000; size = Math.ceil(size * 1.1)) {
     const text = markdownReport([report, report], size);

@@ -199,10 +199,3 @@ describe("JUnit", () => {
     expect(Object.keys(outcomes)).toHaveLength(33);
   });
 });
-
-test("a nightly run passes, and shows what would have blocked as an alert with its evidence", async () => {
-  const { cli } = shop({ tasks: [refundTask("vital", { mustPass: true })], agent: `return "Done.";` });
-  const { stdout, code } = await cli(["run", "--tier", "nightly"]);
-  expect(code).toBe(0);
-  expect(stdout).toMatch(/• Alert: .*"vital".*✗ vital/s);
-});
