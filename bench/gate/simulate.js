@@ -9,8 +9,8 @@ const BUDGET = 10;
 const NO_GRADES = [];
 
 /**
- * A setting has `tasks`, `rate` (draws one task's) and `policy`, and may have `baselineTrials`, `budget`, `tags`
- * (how many), `inFlight`, `errorRate`, `costs`, and `mood` (draws a shift in log-odds for each trial of a run).
+ * A setting has `tasks`, `rate` (draws one task's) and `policy`, and may have `baselineTrials` (or a range),
+ * `budget`, `tags` (how many), `inFlight`, `errorRate`, `costs`, and `mood` (draws a shift in log-odds a trial).
  */
 export function drawSuite(setting, random) {
   const tasks = Array.from({ length: setting.tasks }, (_, at) => ({
@@ -60,7 +60,7 @@ function trialOf({ task, index }, agent, shift, random) {
 /** Runs a schedule to its end. Failures take a third of the time of passes, so they overtake them. */
 function play(run, agent, setting, random) {
   const schedule = createSchedule(run, []);
-  const mood = setting.mood?.(random, run.kind);
+  const mood = setting.mood?.(random);
   const [trials, inFlight] = [[], []];
   for (let now = 0; ; ) {
     while (!schedule.settled && inFlight.length < (setting.inFlight ?? 1)) {
@@ -83,8 +83,15 @@ function play(run, agent, setting, random) {
 }
 
 export function freeze({ info, agent }, setting, random) {
-  const run = header(info, "baseline", setting.baselineTrials ?? 10);
-  return freezeBaseline(run, play(run, agent, { mood: setting.mood }, random));
+  const [fewest, most = fewest] = [setting.baselineTrials ?? 10].flat();
+  const run = header(info, "baseline", most);
+  const trials = play(run, agent, { mood: setting.mood }, random);
+  if (fewest === most) return freezeBaseline(run, trials);
+  const kept = info.tasks.map(() => fewest + Math.floor(random.uniform() * (most - fewest + 1)));
+  return freezeBaseline(
+    { ...run, trialsPerTask: null },
+    trials.filter(({ task, index }) => index < kept[Number(task)]),
+  );
 }
 
 export function plan({ info }, baseline, setting) {

@@ -15,7 +15,7 @@ import { MAX_UNSCORED } from "./hard-rules.js";
 import type { Layout, Subject } from "./layout.js";
 import { changeRule, floorRule } from "./limit-rules.js";
 import { changeLimitsOf, floorsOf } from "./measures.js";
-import { extentOf, type MeanLook, meanRule, newTaskRule, tagRule, taskRule } from "./pass-rules.js";
+import { extentOf, meanRule, newTaskRule, tagRule, taskRule } from "./pass-rules.js";
 import type { Resolution } from "./resolution.js";
 
 /** A rule that is waiting for its demand, of which the first `met` tasks are in. */
@@ -61,7 +61,8 @@ export class Inquiry {
 
   /** The trials on which the mean pass rate was last judged. No result chose them, so they give unbiased figures. */
   get extent(): Extent {
-    return this.#meanLooks()[this.mean.looks - 1]?.extent() ?? OPENING;
+    const { allocation = null, test } = this.resolution ?? {};
+    return extentOf(this.layout, allocation, test?.looks[this.mean.looks - 1]?.trials ?? 0);
   }
 
   *#opening(): Rule {
@@ -109,22 +110,14 @@ export class Inquiry {
   }
 
   *#mean(): Rule {
-    const looks = this.#meanLooks();
     const onLook = (at: number): void => {
       this.mean.looks = Math.max(this.mean.looks, at + 1);
     };
     const outcome = yield* eitherWay("the pass rate", (unscored) =>
-      meanRule(this.layout, this.results, looks, unscored, onLook),
+      meanRule(this.layout, this.results, this.resolution, unscored, onLook),
     );
     this.mean.open = false;
     return outcome;
-  }
-
-  #meanLooks(): MeanLook[] {
-    const { layout, resolution } = this;
-    if (!resolution) return [{ blockChance: layout.rates.falseBlock, passFall: Infinity, extent: () => OPENING }];
-    const looks = resolution.test?.looks ?? [];
-    return looks.map((look) => ({ ...look, extent: () => extentOf(layout, resolution.allocation, look.trials) }));
   }
 
   #start(rule: Rule): void {

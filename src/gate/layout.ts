@@ -4,6 +4,7 @@ import type { Run } from "../core/run.js";
 import type { TaskInfo } from "../core/suite-info.js";
 import type { ErrorRates } from "../stats/boundaries.js";
 import { evidenceOfCollapse } from "../stats/collapse.js";
+import { withMargin } from "../stats/margin.js";
 import { sumOf } from "../stats/sums.js";
 import { type Changes, changesSince } from "./changes.js";
 import { mustAlwaysPass } from "./hard-rules.js";
@@ -52,8 +53,6 @@ export interface Layout {
 
 /** Shares of `falseBlock`. What a suite has no use for goes to the mean pass rate. */
 const SHARES = { tasks: 0.1, tags: 0.1, limits: 0.2 };
-/** Power, and the boundaries of several looks, rest on a normal curve. These factors leave room for its error. */
-const SAFETY = { falseBlock: 0.85, miss: 0.82 };
 const NEW_TASK_TRIALS = 5;
 
 /** `sizes` are the trials that each task has in a run of a fixed size. */
@@ -90,10 +89,11 @@ export function layoutOf(run: Run, sizes?: number[]): Layout {
   });
   const elsewhere =
     (canCollapse ? SHARES.tasks : 0) + (tags.size > 0 ? SHARES.tags : 0) + (limits.length > 0 ? SHARES.limits : 0);
-  const rates = {
-    falseBlock: falseBlock * (1 - elsewhere) * (spare > 0 ? SAFETY.falseBlock : 1),
-    miss: (1 - (policy.power ?? DEFAULT_POWER)) * SAFETY.miss,
-  };
+  const rates = withMargin(
+    { falseBlock: falseBlock * (1 - elsewhere), miss: 1 - (policy.power ?? DEFAULT_POWER) },
+    tested.map(({ before }) => before),
+    spare > 0,
+  );
   const allowance = {
     task,
     tag: (SHARES.tags * falseBlock) / tags.size,

@@ -3,9 +3,11 @@ import type { Allocation } from "../stats/allocation.js";
 import { evidenceOfCollapse } from "../stats/collapse.js";
 import type { Look } from "../stats/drop-test.js";
 import { chanceOfFall, type TallyPair } from "../stats/exact-test.js";
-import { sumOf } from "../stats/sums.js";
+import { rateOf } from "../stats/reliability.js";
+import { meanOf, sumOf } from "../stats/sums.js";
 import { doubling, type Extent, OPENING, pairOf, type Results, type Rule, ratesOf, type Unscored } from "./evidence.js";
 import type { Layout, Paired, Subject } from "./layout.js";
+import type { Resolution } from "./resolution.js";
 import { count, percent, points } from "./words.js";
 
 /** A tag that has lost this share of its passes gets further trials. */
@@ -22,33 +24,38 @@ export function extentOf({ subjects, tested }: Layout, allocation: Allocation | 
   return ({ at }) => extents[at] as number;
 }
 
-export type MeanLook = Pick<Look, "blockChance" | "passFall"> & { extent(): Extent };
+/** A run of a fixed size has one look, at all its trials. */
+function looksOf(
+  { rates }: Layout,
+  resolution: Resolution | undefined,
+): Pick<Look, "trials" | "blockChance" | "passFall">[] {
+  return resolution
+    ? (resolution.test?.looks ?? [])
+    : [{ trials: 0, blockChance: rates.falseBlock, passFall: Infinity }];
+}
 
 /** Blocks a fall in the mean pass rate that luck does not explain. `onLook` hears of each look that is taken. */
 export function* meanRule(
   layout: Layout,
   results: Results,
-  looks: MeanLook[],
+  resolution: Resolution | undefined,
   unscored: Unscored,
   onLook: (at: number) => void,
 ): Rule {
   const { tested, paired } = layout;
   const halveTies = layout.sequential && layout.confirmations > layout.first;
-  for (const [at, look] of looks.entries()) {
-    const extent = look.extent();
+  const allocation = resolution?.allocation ?? null;
+  for (const [at, look] of looksOf(layout, resolution).entries()) {
+    const extent = extentOf(layout, allocation, look.trials);
     yield { subjects: tested, extent };
     onLook(at);
     const pairs = tested.map((subject) => pairOf(results, subject, extent, unscored));
-    const { before, after } = ratesOf(pairs);
-    if (before > after && chanceOfFall(pairs, { halveTies }) <= look.blockChance) {
-      const fall = describeFall(paired.map((subject) => pairOf(results, subject, extent, "left out")));
-      return {
-        verdict: "block",
-        rule: "pass-rate",
-        message: `The pass rate ${fall}, which is more than luck explains.`,
-      };
+    const fall = meanOf(pairs, ({ before, after }) => rateOf(before) - rateOf(after));
+    if (fall > 0 && chanceOfFall(pairs, { halveTies }) <= look.blockChance) {
+      const fell = describeFall(paired.map((subject) => pairOf(results, subject, extent, "left out")));
+      return { verdict: "block", rule: "pass-rate", message: `The pass rate ${fell}, more than luck explains.` };
     }
-    if (before - after <= look.passFall) break;
+    if (fall <= look.passFall) break;
   }
   return undefined;
 }

@@ -25,7 +25,7 @@ export interface Boundary {
 export type Spending = readonly [falseBlock: number, miss: number];
 
 const EARLIEST_LOOK = 0.15;
-const BETWEEN_LOOKS = 0.08;
+const BETWEEN_LOOKS = 0.06;
 const GRID = 16;
 
 /** The strength that a test with a single look needs. */

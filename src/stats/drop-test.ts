@@ -60,7 +60,13 @@ export function dropTest(suite: TaskGroups, budget: Budget, rates: ErrorRates, d
   const looks = boundaries.map(({ strength, block, pass, endsIfUnchanged, endsIfRegressed }, at) => {
     const trials = allocation.trialsFor(strength);
     const passFall = at === boundaries.length - 1 ? Infinity : drop - pass * allocation.errorAfter(trials);
-    return { trials, blockChance: normalTail(block), passFall, endsIfUnchanged, endsIfRegressed };
+    return {
+      trials,
+      blockChance: normalTail(block * Math.sqrt(allocation.hiddenVariance(trials))),
+      passFall,
+      endsIfUnchanged,
+      endsIfRegressed,
+    };
   });
   return { allocation, looks };
 }

@@ -83,14 +83,12 @@ function dealingsOf({ before, after }: TallyPair, figure: (tally: Tally) => numb
   const likeliest = Math.floor(((after.trials + 1) * (passes + 1)) / (before.trials + after.trials + 2)) - fewest;
   const falls: number[] = [];
   for (let dealt = fewest; dealt <= most; dealt++) {
-    falls.push(
-      figure({ passed: passes - dealt, trials: before.trials }) - figure({ passed: dealt, trials: after.trials }),
-    );
+    const earlier = figure({ passed: passes - dealt, trials: before.trials });
+    falls.push(earlier - figure({ passed: dealt, trials: after.trials }));
   }
-  const weights = falls.map(() => 1);
-  for (let at = likeliest + 1; at < falls.length; at++)
-    weights[at] = (weights[at - 1] as number) * oneMore(fewest + at - 1);
-  for (let at = likeliest - 1; at >= 0; at--) weights[at] = (weights[at + 1] as number) / oneMore(fewest + at);
-  const total = sumOf(weights, (weight) => weight);
-  return { falls, chances: weights.map((weight) => weight / total), observed: after.passed - fewest };
+  const odds = falls.map(() => 1);
+  for (let at = likeliest + 1; at < falls.length; at++) odds[at] = (odds[at - 1] as number) * oneMore(fewest + at - 1);
+  for (let at = likeliest - 1; at >= 0; at--) odds[at] = (odds[at + 1] as number) / oneMore(fewest + at);
+  const total = sumOf(odds, (each) => each);
+  return { falls, chances: odds.map((each) => each / total), observed: after.passed - fewest };
 }

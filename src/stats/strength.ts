@@ -1,7 +1,7 @@
 import { type ErrorRates, fixedStrength } from "./boundaries.js";
 import type { TallyPair } from "./exact-test.js";
 import { smallestWhere } from "./search.js";
-import { meanOf, sumOf } from "./sums.js";
+import { meanOf } from "./sums.js";
 import { fitSpread, type RateSpread, type TaskRate, taskRate, varianceAfterLoss } from "./task-rates.js";
 
 /** The noise in a sum of differences between tasks' pass rates before and after. */
@@ -10,6 +10,15 @@ export interface Noise {
   unchanged: number;
   /** The variance that counts against passing a real drop. */
   regressed: number;
+}
+
+export const NO_NOISE: Noise = { unchanged: 0, regressed: 0 };
+
+export function addNoise(sum: Noise, part: Noise, times: number): Noise {
+  return {
+    unchanged: sum.unchanged + times * part.unchanged,
+    regressed: sum.regressed + times * part.regressed,
+  };
 }
 
 // Counts of rare failures are skewed. Taking the variance part of the way from the hypothesis to what is observed
@@ -29,10 +38,10 @@ export function regressedVariance(task: TaskRate, loss: number): number {
 /** What one task adds to the noise, with this many new trials. */
 export function noiseOf(task: TaskRate, trials: number, loss: number): Noise {
   const { variance, rate, trials: before } = task;
+  const [all, step] = [before + trials, 1 / before + 1 / trials];
   const added = varianceAfterLoss(task, AT_EDGE * loss) - variance;
-  const pooled = variance + (added * (before + 2 * trials)) / (3 * (before + trials));
   return {
-    unchanged: pooled * (1 / before + 1 / trials) + (AT_EDGE * loss * rate) ** 2 / (before + trials - 1),
+    unchanged: step * (variance + (added * (all + trials)) / (3 * all)) + (AT_EDGE * loss * rate) ** 2 / (all - 1),
     regressed: variance / before + regressedVariance(task, loss) / trials,
   };
 }
@@ -51,10 +60,10 @@ export function smallestDrop(resolves: (drop: number) => boolean): number | null
 /** The smallest fall in mean pass rate that one exact test on trials like these finds with the given power. */
 export function detectableDrop(pairs: readonly TallyPair[], rates: ErrorRates): number | null {
   // Both runs together tell how flaky the tasks are, even with one trial in each.
-  const { weight } = fitSpread(
+  const pooled = fitSpread(
     pairs.map(({ before, after }) => ({ passed: before.passed + after.passed, trials: before.trials + after.trials })),
   );
-  const spread = { mean: fitSpread(pairs.map(({ before }) => before)).mean, weight };
+  const spread = { ...pooled, mean: fitSpread(pairs.map(({ before }) => before)).mean };
   const kinds = new Map<string, { task: TaskRate; trials: number; count: number }>();
   for (const { before, after } of pairs) {
     const key = `${before.passed}/${before.trials}/${after.trials}`;
@@ -64,12 +73,10 @@ export function detectableDrop(pairs: readonly TallyPair[], rates: ErrorRates): 
   const halfStep = meanOf(pairs, ({ before, after }) => 1 / before.trials + 1 / after.trials) / 2;
   const needed = fixedStrength(rates);
   return smallestDrop((drop) => {
-    const total = (part: keyof Noise): number =>
-      sumOf(
-        [...kinds.values()],
-        ({ task, trials, count }) => count * noiseOf(task, trials, lossOf(drop, spread))[part],
-      );
-    const noise = { unchanged: total("unchanged"), regressed: total("regressed") };
+    let noise = NO_NOISE;
+    for (const { task, trials, count } of kinds.values()) {
+      noise = addNoise(noise, noiseOf(task, trials, lossOf(drop, spread)), count);
+    }
     return strengthOf(drop * pairs.length, noise, halfStep) >= needed;
   });
 }
