@@ -16,5 +16,8 @@ export type { Environment, ToolContext, ToolDefinition } from "./environments/en
 export { environment, peek } from "./environments/json.js";
 export { type SqliteDatabase, sqliteEnvironment } from "./environments/sqlite.js";
 export { keepSecret } from "./privacy/secrets.js";
-export { baseline, type GateOptions, gate, type RunOptions, run, trialsOf } from "./runner/api.js";
+export type { Plan } from "./core/plan.js";
+export type { VariantTable } from "./core/variants.js";
+export { baseline, gate, plan, run, runVariants, trialsOf } from "./runner/api.js";
+export type { BaselineOptions, GateOptions, PlanOptions, RunOptions } from "./runner/library-options.js";
 export { type Suite, type SuiteOptions, suite } from "./suites/suite.js";

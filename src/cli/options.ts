@@ -12,10 +12,16 @@ export interface OutputOptions extends StoreOptions {
   failures?: number;
 }
 
-export interface EvalOptions extends OutputOptions, RunSettings {
+export interface BaselineOptions {
+  baseline?: string;
+  baselineRef?: string;
+}
+
+export interface EvalOptions extends OutputOptions, BaselineOptions, RunSettings {
   concurrency?: number;
   resume?: true | string;
-  baseline?: string;
+  export?: string;
+  webhook?: string;
 }
 
 export function storeOption(): Option {
@@ -33,17 +39,46 @@ export function addOutputOptions(command: Command): Command {
 }
 
 /** For the commands that run an agent. */
-export function addEvalOptions(command: Command, { selection = true } = {}): Command {
-  if (selection) {
-    command
-      .option("--task <id>", "only this task; may be repeated", collect)
-      .option("--tag <name>", "only tasks with this tag; may be repeated", collect);
-  }
+export function addEvalOptions(command: Command): Command {
   command
     .option("--concurrency <n>", "trials in flight at once (default: the suite's, or 8)", wholeNumber(1, 10_000))
     .option("--seed <n>", "the seed that all trials' seeds derive from (default: random)", wholeNumber(0, 2 ** 53 - 1))
-    .option("--resume [run]", "run only what the latest run, or this one, is missing");
+    .option("--max-spend <usd>", "stop, inconclusive and resumable, before a suite costs more", amountBelow(1e9))
+    .option("--resume [run]", "run only what the latest run, or this one, is missing")
+    .option("--export <folder>", "also write each run there, as JSON lines");
   return addOutputOptions(command);
+}
+
+/** For `run` and `gate`. */
+export function addTierOptions(command: Command): Command {
+  command
+    .option("--task <id>", "only this task; may be repeated", collect)
+    .option("--tag <name>", "only tasks with this tag; may be repeated", collect)
+    .option("--variant <name>", "only this variant of the agent; may be repeated", collect)
+    .addOption(
+      new Option("--tier <name>", "commit: all must pass; merge: the gate; nightly: everything, never blocks").choices([
+        "commit",
+        "merge",
+        "nightly",
+      ]),
+    )
+    .option("--approve", "accept changes that weaken the gate or alter what is measured")
+    .option("--webhook <url>", "where the nightly tier sends alerts (default: TRIALGATE_WEBHOOK)");
+  return addEvalOptions(addBaselineOptions(command));
+}
+
+export function addBaselineOptions(command: Command): Command {
+  return command
+    .option("--baseline <file>", "the baseline (default: NAME.baseline.json beside the eval file)")
+    .option("--baseline-ref <ref>", "read the baseline from this git ref, such as origin/main");
+}
+
+export function amountBelow(max: number): (text: string) => number {
+  return (text) => {
+    const value = /^\$?\d*\.?\d+$/.test(text) ? Number(text.replace("$", "")) : Number.NaN;
+    if (value > 0 && value < max) return value;
+    throw new InvalidArgumentError(`Give a number above 0 and below ${max}, with a point for decimals.`);
+  };
 }
 
 export function wholeNumber(min: number, max = 1_000_000): (text: string) => number {

@@ -1,7 +1,7 @@
 import { Command, CommanderError, Option } from "commander";
 import manifest from "../../package.json" with { type: "json" };
 import { isSetupError, messageOf } from "../core/errors.js";
-import { addEvalOptions, addOutputOptions, collect, storeOption, wholeNumber } from "./options.js";
+import { addBaselineOptions, addEvalOptions, addOutputOptions, addTierOptions, amountBelow, collect, storeOption, wholeNumber } from "./options.js";
 import { EXIT_CODES, printError, printJson } from "./print.js";
 
 const RUN = 'a run id, "latest", or an exported file';
@@ -53,7 +53,7 @@ function program(setExitCode: (code: number) => void): Command {
     "evals",
   );
 
-  addEvalOptions(
+  addTierOptions(
     command("run", "run a fixed number of trials", () => import("./commands/run.js"))
       .argument("[files...]", FILES)
       .option("--trials <n>", "trials for each task (default: the suite's, or 3)", wholeNumber(1))
@@ -64,16 +64,25 @@ function program(setExitCode: (code: number) => void): Command {
     command("baseline", "freeze a baseline beside each eval file", () => import("./commands/baseline.js"))
       .argument("[files...]", FILES)
       .option("--trials <n>", "trials for each task (default: 10)", wholeNumber(1))
-      .option("--baseline <file>", "write this file instead"),
-    { selection: false },
+      .option("--baseline <file>", "write this file instead")
+      .option("--fresh", "start again, even if the agent seems to be the same")
+      .option("--approve", "accept a baseline that is lower than the last"),
   );
 
-  addEvalOptions(
+  addTierOptions(
     command("gate", "compare the agent with its baseline", () => import("./commands/gate.js"))
       .argument("[files...]", FILES)
+      .option("--trials <n>", "the budget of trials for each task (default: 10)", wholeNumber(1)),
+  );
+
+  addBaselineOptions(
+    command("plan", "say what a gate can detect, and at what cost", () => import("./commands/plan.js"))
+      .argument("[files...]", FILES)
+      .option("--drop <share>", "plan for this fall in pass rate, such as 0.1", amountBelow(1))
       .option("--trials <n>", "the budget of trials for each task (default: 10)", wholeNumber(1))
-      .option("--baseline <file>", "compare with this file instead")
-      .option("--approve", "accept changes that weaken the gate or alter what is measured"),
+      .option("--concurrency <n>", "trials in flight at once", wholeNumber(1, 10_000))
+      .option("--json", "print one JSON document")
+      .addOption(storeOption().hideHelp()),
   );
 
   addOutputOptions(

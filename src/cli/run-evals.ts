@@ -1,33 +1,38 @@
 import { existsSync } from "node:fs";
+import { join } from "node:path";
 import { isSetupError, type Problem, SetupError } from "../core/errors.js";
 import type { Run } from "../core/run.js";
 import type { Report } from "../reports/report.js";
-import { agentLane, type Lane } from "../runner/lane.js";
+import type { Lane } from "../runner/lane.js";
 import { checkSelection, isSelected } from "../runner/new-run.js";
 import type { Pool } from "../runner/pool.js";
-import { resumedLane } from "../runner/resume.js";
+import { lanesFor } from "../runner/resume.js";
 import { openStore, storeLocation } from "../store/open.js";
 import type { Store } from "../store/store.js";
 import type { SuiteOutline } from "../suites/prepared.js";
 import { findEvalFiles } from "./eval-files.js";
 import { startPool } from "./loaded-eval.js";
 import type { EvalOptions } from "./options.js";
-import { conclude, reportOn, type StoredRun, showReport } from "./outcome.js";
+import { conclude, type StoredRun, showReport } from "./outcome.js";
 import { inform } from "./print.js";
 import { interruption, runLanes } from "./run-lanes.js";
 import { sendWorkerOutputTo } from "./workers.js";
 
 /** What `run`, `baseline` and `gate` each do in their own way. */
 export interface EvalCommand {
+  /** May refuse the set of eval files. */
+  checkFiles?(files: string[]): Promise<void>;
   /** The runs to make of one suite. It is asked of every suite before the first trial, so it may refuse for free. */
-  plan(outline: SuiteOutline, file: string, store: Store): Run[] | Promise<Run[]>;
-  /** Called as each run ends. Default: its report. */
-  finish?(ended: StoredRun): Promise<Report>;
+  plan(outline: SuiteOutline, file: string): Promise<Run[]>;
+  /** Called as each run ends. */
+  finish(ended: StoredRun): Promise<Report>;
+  /** Called after the last. */
+  conclude?(reports: Report[], store: Store): Promise<void>;
 }
 
 interface LoadedEval {
   file: string;
-  outline: SuiteOutline;
+  runs: Run[];
   /** Kept for the first file only, so that many files do not mean many idle processes. */
   pool?: Pool;
 }
@@ -42,30 +47,35 @@ export async function runEvals(paths: string[], given: EvalOptions, command: Eva
     throw new SetupError({ message: "--baseline is for one suite, and there are several.", remedy: "Name one file." });
   }
 
+  await command.checkFiles?.(files);
   sendWorkerOutputTo(inform);
-  const loading = loadAll(files, options);
+  const loading = loadAll(files, options, command);
   const [evals, store] = await Promise.all([loading, openStore(storeLocation(options.store))]);
   try {
     const work = [];
-    for (const loaded of evals) work.push({ ...loaded, lanes: await lanesOf(loaded, command, store, options) });
+    for (const loaded of evals) work.push({ ...loaded, lanes: await lanesOf(loaded.runs, store, options) });
     // All headers first, so that after a kill --resume finds the suites that had not begun.
-    for (const { run } of work.flatMap(({ lanes }) => lanes)) await store.saveRun(run);
+    // A suite's own agent goes in after its variants, so that it is the `latest`.
+    for (const { run } of work.flatMap(({ lanes }) => lanes.toReversed())) await store.saveRun(run);
 
     const signal = interruption();
     const reports: Report[] = [];
-    for (const { file, outline, pool, lanes } of work) {
+    for (const { file, runs, pool, lanes } of work) {
       if (!signal.aborted) {
         const executor = pool ?? (await startPool(file, options.concurrency));
-        await runLanes(lanes, outline.info.suite, { executor, store, signal }).finally(() => executor.close());
+        await runLanes(lanes, runs[0]?.suite ?? file, { executor, store, signal }).finally(() => executor.close());
       }
       for (const { run, trials } of lanes) {
         const ended = { run, trials: [...trials.values()], store };
-        const report = await (command.finish?.(ended) ?? reportOn(ended, options));
-        showReport(report, options);
+        if (options.export) await (await import("./commands/export.js")).writeExport(ended, join(options.export, `${run.id}.jsonl`));
+        const report = await command.finish(ended);
+        // The table of variants speaks for a challenger that has nothing to report.
+        if (!run.challenger || lanes.length === 1 || report.result.verdict !== "pass") showReport(report, options);
         reports.push(report);
       }
     }
     if (signal.aborted) inform("Stopped. Every trial that had ended is stored; to go on, add --resume.");
+    await command.conclude?.(reports, store);
     return await conclude(reports, options);
   } finally {
     await Promise.all([evals[0]?.pool?.close(), store.close()]);
@@ -73,7 +83,7 @@ export async function runEvals(paths: string[], given: EvalOptions, command: Eva
 }
 
 /** The suites that have a selected task. Throws one SetupError for all that is wrong in all files. */
-async function loadAll(files: string[], options: EvalOptions): Promise<LoadedEval[]> {
+async function loadAll(files: string[], options: EvalOptions, command: EvalCommand): Promise<LoadedEval[]> {
   const evals: LoadedEval[] = [];
   const outlines: SuiteOutline[] = [];
   const problems: Problem[] = [];
@@ -88,8 +98,9 @@ async function loadAll(files: string[], options: EvalOptions): Promise<LoadedEva
       }
       outlines.push(outline);
       if (outline.info.tasks.some((task) => isSelected(task, options))) {
-        await pool.checkAgent();
-        evals.push({ file, outline, pool: evals.length === 0 ? pool : undefined });
+        const runs = await command.plan(outline, file);
+        for (const { variant } of runs) await pool.checkAgent(variant);
+        evals.push({ file, runs, pool: evals.length === 0 ? pool : undefined });
       }
       if (evals[0]?.pool !== pool) await pool.close();
     } catch (error) {
@@ -102,17 +113,13 @@ async function loadAll(files: string[], options: EvalOptions): Promise<LoadedEva
     outlines.map(({ info }) => info),
     options,
   );
-  for (const { file, outline } of evals) for (const warning of outline.warnings) inform(`warning: ${file}: ${warning}`);
+  for (const { info, warnings } of outlines) for (const warning of warnings) inform(`warning: ${info.file}: ${warning}`);
   return evals;
 }
 
-async function lanesOf(loaded: LoadedEval, command: EvalCommand, store: Store, options: EvalOptions): Promise<Lane[]> {
-  const { resume } = options;
-  const lanes: Lane[] = [];
-  for (const fresh of await command.plan(loaded.outline, loaded.file, store)) {
-    const resumed = resume && (await resumedLane(store, fresh, options, resume === true ? undefined : resume));
-    if (resume && !resumed) inform(`There is no run of "${fresh.suite}" to resume, so a new one starts.`);
-    lanes.push(resumed || agentLane(fresh));
-  }
+async function lanesOf(runs: Run[], store: Store, options: EvalOptions): Promise<Lane[]> {
+  const lanes = await lanesFor(runs, store, options, options.resume);
+  const isNew = lanes[0]?.run === runs[0];
+  if (options.resume && isNew) inform(`There is no run of "${runs[0]?.suite}" to resume, so a new one starts.`);
   return lanes;
 }

@@ -98,6 +98,8 @@ export interface RunResult extends Figures, Decision {
   id: string;
   suite: string;
   kind: RunKind;
+  /** Which agent ran, in a suite that has variants. */
+  variant?: string;
 }
 
 export function worstVerdict(verdicts: Verdict[]): Verdict {

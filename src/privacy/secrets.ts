@@ -32,10 +32,14 @@ export function keepSecret(value: string | undefined): void {
   pattern = undefined;
 }
 
+export function isSecretVariable(name: string): boolean {
+  return SECRET_VARIABLE.test(name);
+}
+
 /** Keeps the values of variables such as `OPENAI_API_KEY` secret. */
 export function keepSecretsOf(variables: Record<string, string | undefined>): void {
   for (const [name, value = ""] of Object.entries(variables)) {
-    if (SECRET_VARIABLE.test(name) && !HARMLESS_VALUE.test(value)) keepSecret(value);
+    if (isSecretVariable(name) && !HARMLESS_VALUE.test(value)) keepSecret(value);
   }
 }
 

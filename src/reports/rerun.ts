@@ -20,7 +20,7 @@ export function canRerun(run: Run): run is Run & { file: string; seed: number } 
 /** The command that runs one trial again with the same seed, or else the one that shows it. */
 export function rerunCommand(run: Run, { task, index }: TrialKey, { store, runFile }: Whereabouts = {}): string {
   return canRerun(run)
-    ? command("run", [run.file], { task, index, seed: run.seed, store })
+    ? command("run", [run.file], { task, index, seed: run.seed, variant: run.variant, store })
     : command("show", [runFile ?? run.id], { task, index, store });
 }
 

@@ -11,7 +11,7 @@ export interface Executor {
   /** Whether it takes more trials than that, and keeps them waiting. */
   readonly queuesTrials: boolean;
   /** Throws a SetupError if the agent cannot work, say for want of a key. */
-  checkAgent(): Promise<void>;
+  checkAgent(variant: string | undefined): Promise<void>;
   /** `onLateCrash` is for an error that the agent's leftovers throw after the trial has ended. */
   run(request: TrialRequest, onLateCrash: (crash: Interruption) => void): Promise<EncodedTrial>;
   /** Gives late crashes a moment to arrive. */
@@ -24,7 +24,7 @@ export function inProcessExecutor(suite: PreparedSuite, concurrency = suite.outl
     outline: suite.outline,
     concurrency,
     queuesTrials: false,
-    checkAgent: async () => suite.agent.validate?.(),
+    checkAgent: async (variant) => suite.agentNamed(variant).validate?.(),
     run: async (request) => encodeTrial(await runTrial(suite, request)),
     settle: async () => {},
     close: async () => suite.fixture.dispose?.(),

@@ -30,7 +30,7 @@ export function agentLane(run: Run, stored: TrialSummary[] = []): Lane {
     request({ task, index }) {
       const errored = trials.get(trialId({ task, index }));
       const retries = errored && [...(errored.retries ?? []), retryOf(errored)];
-      return { task, index, seed: trialSeed(run.seed ?? 0, { task, index }), retries };
+      return { task, index, seed: trialSeed(run.seed ?? 0, { task, index }), variant: run.variant, retries };
     },
   };
 }

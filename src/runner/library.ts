@@ -1,79 +1,66 @@
-import * as z from "zod";
 import type { Baseline } from "../core/baseline.js";
 import { SetupError } from "../core/errors.js";
-import type { Progress } from "../core/progress.js";
+import type { Plan } from "../core/plan.js";
 import type { RunResult } from "../core/result.js";
-import type { RunKind } from "../core/run.js";
-import type { Trial } from "../core/trial.js";
-import { freezeBaseline, parseBaseline } from "../gate/baseline.js";
+import type { Run } from "../core/run.js";
+import type { Trial, TrialSummary } from "../core/trial.js";
+import type { VariantTable } from "../core/variants.js";
+import { parseBaseline } from "../gate/baseline.js";
 import { resultOf } from "../gate/result.js";
+import { compareVariants } from "../gate/variants.js";
 import { openStore, storeLocation } from "../store/open.js";
 import { IN_MEMORY } from "../store/sqlite.js";
 import type { Store } from "../store/store.js";
 import { readBaseline } from "../suites/baseline-file.js";
-import { ProblemList } from "../suites/places.js";
 import { prepareSuite } from "../suites/prepare.js";
-import { concurrencySchema, trialsSchema } from "../suites/schemas.js";
-import { shapeProblems } from "../suites/shape.js";
+import type { SuiteOutline } from "../suites/prepared.js";
 import type { Suite } from "../suites/suite.js";
 import { execute } from "./execute.js";
 import { inProcessExecutor } from "./executor.js";
-import { agentLane, type Lane } from "./lane.js";
-import { checkSelection, newRun, type RunSettings } from "./new-run.js";
-import { resumedLane } from "./resume.js";
-
-export interface RunOptions extends Omit<RunSettings, "task" | "tag"> {
-  task?: string | string[];
-  tag?: string | string[];
-  concurrency?: number;
-  /** A folder, or `:memory:` to write no file. Default: `TRIALGATE_STORE`, or else `.trialgate`. */
-  store?: string;
-  /** Goes on with the suite's latest run, or with the run of this id. */
-  resume?: boolean | string;
-  /** Stops the run. What has ended is stored, and the result is that of an unfinished run. */
-  signal?: AbortSignal;
-  onProgress?: (progress: Progress) => void;
-}
-
-export interface GateOptions extends RunOptions {
-  /** What `baseline()` resolved to, or the path of a baseline file. */
-  baseline: Baseline | string;
-}
-
-const names = z.union([z.string(), z.array(z.string()).min(1)]).optional();
-const optionsSchema = z.strictObject({
-  trials: trialsSchema.optional(),
-  index: z.int().min(0).optional(),
-  seed: z.int().min(0).optional(),
-  approve: z.boolean().optional(),
-  task: names,
-  tag: names,
-  concurrency: concurrencySchema.optional(),
-  store: z.string().min(1).optional(),
-  resume: z.union([z.boolean(), z.string()]).optional(),
-  signal: z.instanceof(AbortSignal).optional(),
-  onProgress: z.custom((value) => typeof value === "function", "It must be a function.").optional(),
-});
+import { type BaselineOptions, checkOptions, type GateOptions, type PlanOptions, type RunOptions } from "./library-options.js";
+import { checkSelection, type RunSettings } from "./new-run.js";
+import { afterBaselineRun, baselineRun } from "./next-baseline.js";
+import { baselineUse, type Command, planOf, planRuns } from "./plan-runs.js";
+import { lanesFor } from "./resume.js";
 
 /** Where each result's trials are: a folder, or a store in memory that lives as long as the result. */
 const homes = new WeakMap<object, Store | string>();
 
 export async function run(suite: Suite, options: RunOptions): Promise<RunResult> {
-  return resultFrom(await runInProcess(suite, "run", options));
+  checkOptions("run", options);
+  return runOne(suite, "run", options);
 }
 
 export async function gate(suite: Suite, options: GateOptions): Promise<RunResult> {
-  const { baseline: given, ...rest } = options ?? {};
-  if (given === undefined) {
-    throw new SetupError({ message: "gate() needs a baseline.", remedy: "Pass { baseline: await baseline(suite) }." });
-  }
-  const frozen = typeof given === "string" ? await readBaseline(given) : parseBaseline(given, "the baseline option");
-  return resultFrom(await runInProcess(suite, "gate", rest, frozen));
+  checkOptions("gate", options);
+  return runOne(suite, "gate", options);
 }
 
-export async function baseline(suite: Suite, options: RunOptions): Promise<Baseline> {
-  const { lane } = await runInProcess(suite, "baseline", options);
-  return freezeBaseline(lane.run, [...lane.trials.values()]);
+export async function runVariants(
+  suite: Suite,
+  options: Omit<RunOptions, "variant" | "tier">,
+): Promise<{ runs: RunResult[]; table: VariantTable }> {
+  checkOptions("runVariants", options);
+  const ended = await runInProcess(suite, options, (outline, settings) => planRuns(outline, "run", settings));
+  return { runs: ended.map(resultFrom), table: compareVariants(ended) };
+}
+
+export async function baseline(suite: Suite, options: BaselineOptions): Promise<Baseline> {
+  checkOptions("baseline", options);
+  const previous = await baselineFrom(options.baseline);
+  const [ended] = await runInProcess(suite, options, (outline, settings) => [baselineRun(outline, settings, previous)]);
+  const { run, trials } = ended as Ended;
+  const { baseline: frozen, findings } = afterBaselineRun(previous, run, trials, options);
+  if (frozen) return frozen;
+  throw new SetupError(findings.map(({ message }) => ({ message, remedy: "baseline() takes `resume`, `approve` and `fresh` as options." })));
+}
+
+export async function plan(suite: Suite, options: PlanOptions): Promise<Plan> {
+  checkOptions("plan", options);
+  const frozen = (await baselineFrom(options.baseline)) ?? refuseWithoutBaseline();
+  const { outline, fixture } = await prepareSuite(suite);
+  await fixture.dispose?.();
+  return planOf(outline, frozen, options);
 }
 
 export async function trialsOf(result: Pick<RunResult, "id">, options: Pick<RunOptions, "store">): Promise<Trial[]> {
@@ -92,44 +79,63 @@ export async function trialsOf(result: Pick<RunResult, "id">, options: Pick<RunO
 }
 
 interface Ended {
-  lane: Lane;
+  run: Run;
+  trials: TrialSummary[];
   home: Store | string;
 }
 
-function resultFrom({ lane, home }: Ended): RunResult {
-  const result = resultOf(lane.run, [...lane.trials.values()]);
+async function runOne(suite: Suite, command: Command, options: GateOptions): Promise<RunResult> {
+  const use = baselineUse(command, options.tier);
+  const frozen = use === "none" ? undefined : await baselineFrom(options.baseline);
+  if (use === "required" && !frozen) refuseWithoutBaseline();
+  const [ended] = await runInProcess(suite, options, (outline, settings) => {
+    const variant = options.variant ?? outline.variants[0];
+    return planRuns(outline, command, { ...settings, variant: listOf(variant) }, frozen);
+  });
+  return resultFrom(ended as Ended);
+}
+
+function resultFrom({ run, trials, home }: Ended): RunResult {
+  const result = resultOf(run, trials);
   homes.set(result, home);
   return result;
 }
 
-async function runInProcess(suite: Suite, kind: RunKind, options: RunOptions, frozen?: Baseline): Promise<Ended> {
-  const list = new ProblemList();
-  list.add({ file: undefined, label: `the options of ${kind}()` }, shapeProblems(optionsSchema, options));
-  list.throwIfAny();
-  const { task, tag, resume, signal, onProgress } = options;
-  const settings = {
-    ...options,
-    task: task === undefined ? task : [task].flat(),
-    tag: tag === undefined ? tag : [tag].flat(),
-  };
+async function runInProcess(
+  suite: Suite,
+  options: RunOptions,
+  runsOf: (outline: SuiteOutline, settings: RunSettings) => Run[],
+): Promise<Ended[]> {
+  const { resume, signal, onProgress } = options;
+  const settings = { ...options, task: listOf(options.task), tag: listOf(options.tag), variant: undefined };
   const location = storeLocation(options.store);
 
   const executor = inProcessExecutor(await prepareSuite(suite), options.concurrency);
   let store: Store | undefined;
   try {
     checkSelection([executor.outline.info], settings);
-    const fresh = newRun(executor.outline, kind, settings, frozen);
-    await executor.checkAgent();
+    const runs = runsOf(executor.outline, settings);
+    for (const { variant } of runs) await executor.checkAgent(variant);
     store = await openStore(location);
-    const resumed = resume
-      ? await resumedLane(store, fresh, settings, resume === true ? undefined : resume)
-      : undefined;
-    const lane = resumed ?? agentLane(fresh);
-    await store.saveRun(lane.run);
-    await execute([lane], { executor, store, signal, onProgress });
-    return { lane, home: location === IN_MEMORY ? store : location };
+    const lanes = await lanesFor(runs, store, settings, resume || undefined);
+    for (const { run } of lanes.toReversed()) await store.saveRun(run);
+    await execute(lanes, { executor, store, signal, onProgress });
+    const home = location === IN_MEMORY ? store : location;
+    return lanes.map(({ run, trials }) => ({ run, trials: [...trials.values()], home }));
   } finally {
     await executor.close();
     if (location !== IN_MEMORY) await store?.close();
   }
+}
+
+async function baselineFrom(given: Baseline | string | undefined): Promise<Baseline | undefined> {
+  return typeof given === "string" ? readBaseline(given) : given && parseBaseline(given, "the baseline option");
+}
+
+function refuseWithoutBaseline(): never {
+  throw new SetupError({ message: "A baseline is needed.", remedy: "Pass { baseline: await baseline(suite) }." });
+}
+
+function listOf(names: string | string[] | undefined): string[] | undefined {
+  return typeof names === "string" ? [names] : names;
 }

@@ -1,13 +1,13 @@
 import { randomBytes } from "node:crypto";
 import type { Baseline } from "../core/baseline.js";
 import { SetupError, suggest } from "../core/errors.js";
-import type { Run, RunKind } from "../core/run.js";
+import type { Run, RunKind, Tier } from "../core/run.js";
 import type { SuiteInfo, TaskInfo } from "../core/suite-info.js";
 import type { SuiteOutline } from "../suites/prepared.js";
 import { randomSeed } from "./seed.js";
 
 /** Both the size of a baseline and the budget of a gate, for each task. */
-const DEFAULT_GATE_TRIALS = 10;
+export const DEFAULT_GATE_TRIALS = 10;
 
 export interface Selection {
   /** Only the tasks with these ids. */
@@ -25,6 +25,11 @@ export interface RunSettings extends Selection {
   seed?: number;
   /** Accepts changes that weaken the gate or alter what is measured. */
   approve?: boolean;
+  tier?: Tier;
+  /** Only these of the suite's variants. */
+  variant?: string[];
+  /** In US dollars. It takes the place of the policy's `maxSpendUsd`. */
+  maxSpend?: number;
 }
 
 /** The header of a run that is about to start. */
@@ -37,6 +42,10 @@ export function newRun(outline: SuiteOutline, kind: RunKind, settings: RunSettin
     seed,
     trialsPerTask: index === undefined ? trials : 1,
     onlyIndex: index,
+    mustPassTrials: outline.trials,
+    tier: settings.tier,
+    variant: outline.variants[0],
+    maxSpendUsd: settings.maxSpend,
     baseline,
     approved: settings.approve || undefined,
   };

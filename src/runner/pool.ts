@@ -51,8 +51,8 @@ export class Pool implements Executor {
     return new Pool(await first.load(worker), first, newSeat, options);
   }
 
-  checkAgent(): Promise<void> {
-    return this.seats[0].checkAgent();
+  checkAgent(variant: string | undefined): Promise<void> {
+    return this.seats[0].checkAgent(variant);
   }
 
   async run(request: TrialRequest, onLateCrash: OnLateCrash): Promise<EncodedTrial> {

@@ -8,7 +8,7 @@ import type { TrialRequest } from "./trial.js";
 /** What a worker can be asked, and what it answers. */
 export interface Jobs {
   load: { input: CompiledEval; output: SuiteOutline };
-  checkAgent: { input: undefined; output: undefined };
+  checkAgent: { input: string | undefined; output: undefined };
   trial: { input: { request: TrialRequest; slots: number }; output: EncodedTrial };
   settle: { input: undefined; output: undefined };
   close: { input: undefined; output: undefined };

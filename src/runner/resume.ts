@@ -8,11 +8,26 @@ import type { Store } from "../store/store.js";
 import { agentLane, type Lane } from "./lane.js";
 import type { RunSettings } from "./new-run.js";
 
+/** A lane for each run. With `resume`, true or a run's id, stored runs go on in place of these where there are any. */
+export async function lanesFor(
+  runs: Run[],
+  store: Store,
+  settings: RunSettings,
+  resume: true | string | undefined,
+): Promise<Lane[]> {
+  const lanes: Lane[] = [];
+  for (const fresh of runs) {
+    const resumed = resume && (await resumedLane(store, fresh, settings, resume === true ? undefined : resume));
+    lanes.push(resumed || agentLane(fresh));
+  }
+  return lanes;
+}
+
 /**
  * The stored run that `fresh` stands in for, ready to go on: the one with this id, or else the suite's latest of its kind.
  * Undefined if there is nothing to resume.
  */
-export async function resumedLane(
+async function resumedLane(
   store: Store,
   fresh: Run,
   settings: RunSettings,
@@ -24,6 +39,9 @@ export async function resumedLane(
   const trials = await store.summaries(stored.id);
   const isSameAgent = stored.fingerprints.agent === fresh.fingerprints.agent;
   const change = whatChanged(stored, fresh, settings);
+  const { policy, maxSpendUsd, approved = stored.approved } = fresh;
+  const fingerprints = isSameAgent ? stored.fingerprints : { ...stored.fingerprints, agent: undefined };
+  const run = { ...stored, fingerprints, policy, maxSpendUsd, approved };
   // A finished run's verdict must never stand in for that of a changed agent.
   if (isFinished(stored, trials) && id === undefined && (change || !isSameAgent)) return undefined;
   if (change) {
@@ -33,25 +51,25 @@ export async function resumedLane(
       remedy: "Undo that change, or leave out --resume to start a new run.",
     });
   }
-  const fingerprints = isSameAgent ? stored.fingerprints : { ...stored.fingerprints, agent: undefined };
-  return agentLane({ ...stored, fingerprints, approved: stored.approved ?? fresh.approved }, trials);
+  return agentLane(run, trials);
 }
 
 async function findResumable(store: Store, fresh: Run, id: string | undefined): Promise<Run | undefined> {
   for await (const run of store.runs(fresh.suite)) {
-    const isMeant = id === undefined ? run.onlyIndex === fresh.onlyIndex : run.id === id;
-    if (isMeant && run.kind === fresh.kind) return run;
+    const isAlike = (["kind", "tier", "variant", "onlyIndex"] as const).every((key) => run[key] === fresh[key]);
+    if (isAlike && (id === undefined || run.id === id)) return run;
   }
   if (id === undefined) return undefined;
   throw new SetupError({
     file: fresh.file,
-    message: `The store has no run ${id} made by \`${fresh.kind}\` for the suite "${fresh.suite}".`,
+    message: `The store has no run ${id} that this command made of the suite "${fresh.suite}".`,
     remedy: "Give --resume without an id to resume the latest.",
   });
 }
 
 function isFinished(run: Run, trials: TrialSummary[]): boolean {
-  const schedule = createSchedule(run, trials);
+  // Without its cap, since a run that stopped there is not finished.
+  const schedule = createSchedule({ ...run, maxSpendUsd: Number.POSITIVE_INFINITY }, trials);
   return schedule.settled || schedule.next() === undefined;
 }
 
@@ -64,6 +82,8 @@ function whatChanged(stored: Run, fresh: Run, settings: RunSettings): string | u
   if (differs(({ tasks }) => tasks.filter(({ id }) => !isNarrowed || storedIds.has(id))))
     return "its tasks have changed";
   if (differs(({ fingerprints: { agent: _, ...rest } }) => rest)) return "the eval file or the agent has changed";
+  if (differs(({ policy: { maxSpendUsd: _, ...rules } }) => rules)) return "the gate's policy has changed";
+  if (differs(({ baseline }) => baseline?.runs[0])) return "the baseline has been replaced";
   if (settings.trials !== undefined && differs((run) => run.trialsPerTask)) return "the number of trials has changed";
   if (settings.seed !== undefined && differs((run) => run.seed)) return "the seed has changed";
   return undefined;

@@ -39,9 +39,9 @@ export class Seat {
     return this.loading;
   }
 
-  async checkAgent(): Promise<void> {
+  async checkAgent(variant: string | undefined): Promise<void> {
     await this.load();
-    await this.worker?.ask("checkAgent", undefined);
+    await this.worker?.ask("checkAgent", variant);
   }
 
   async run(request: TrialRequest, onLateCrash?: (crash: Interruption) => void): Promise<EncodedTrial> {

@@ -13,6 +13,7 @@ import { UNWATCHED, type Watcher } from "./watcher.js";
 
 export interface TrialRequest extends TrialKey {
   seed: number | null;
+  variant?: string;
   /** Played in place of the agent. */
   recording?: Attempt;
   /** Earlier attempts at this trial that ended in an error. */
@@ -22,7 +23,7 @@ export interface TrialRequest extends TrialKey {
 /** One trial, from a fresh world to its grades. The library and the CLI's workers both call this. */
 export async function runTrial(
   suite: PreparedSuite,
-  { task, index, seed, recording, retries: earlier = [] }: TrialRequest,
+  { task, index, seed, variant, recording, retries: earlier = [] }: TrialRequest,
   watcher: Watcher = UNWATCHED,
 ): Promise<Trial> {
   const prepared = suite.tasks.get(task);
@@ -33,7 +34,7 @@ export async function runTrial(
   const act = (world: World): Promise<Attempt> =>
     recording
       ? replay(recording, prepared.tools, world, trial, suite.limits)
-      : new AgentTurn(suite, prepared, world, trial, watcher).run(suite.agent);
+      : new AgentTurn(suite, prepared, world, trial, watcher).run(suite.agentNamed(variant));
 
   const retries = [...earlier];
   for (let mayRetry = recording === undefined; ; mayRetry = false) {

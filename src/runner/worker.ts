@@ -67,7 +67,7 @@ async function answer({ id, kind, input }: Question): Promise<unknown> {
       trackOwners();
       return suite.outline;
     case "checkAgent":
-      return void (await suite.agent.validate?.());
+      return void (await suite.agentNamed(input).validate?.());
     case "trial": {
       const trial = new HostedTrial(id);
       return encodeTrial(await trial.own(() => runTrial(suite, input.request, trial)));

@@ -2,7 +2,7 @@ import { existsSync } from "node:fs";
 import { mkdir, rename, writeFile } from "node:fs/promises";
 import { dirname } from "node:path";
 import type { Baseline } from "../core/baseline.js";
-import { SetupError } from "../core/errors.js";
+import { messageOf, SetupError } from "../core/errors.js";
 import { formatBaseline, parseBaseline } from "../gate/baseline.js";
 
 /** `evals/refunds.eval.ts` keeps its baseline in `evals/refunds.baseline.json`. */
@@ -23,7 +23,12 @@ export async function readBaseline(file: string, command = "npx trialgate baseli
 /** Replaces the file in one step, so that a kill never leaves half a baseline. */
 export async function writeBaseline(file: string, baseline: Baseline): Promise<void> {
   const draft = `${file}.${process.pid}.tmp`;
-  await mkdir(dirname(file), { recursive: true });
-  await writeFile(draft, formatBaseline(baseline));
-  await rename(draft, file);
+  try {
+    await mkdir(dirname(file), { recursive: true });
+    await writeFile(draft, formatBaseline(baseline));
+    await rename(draft, file);
+  } catch (error) {
+    const remedy = "Make the folder writable, then repeat the command with --resume.";
+    throw new SetupError({ file, message: `It cannot be written: ${messageOf(error)}`, remedy });
+  }
 }

@@ -9,6 +9,8 @@ import { SetupError } from "../core/errors.js";
 export interface CompiledEval {
   file: string;
   code: string;
+  /** The files that went into it. */
+  sources: string[];
 }
 
 const FILE_FACTS = {
@@ -25,10 +27,11 @@ export async function compileEval(file: string, library: string): Promise<Compil
   const esbuild: typeof import("esbuild") = createRequire(import.meta.url)("esbuild");
   const entry = resolve(file);
   try {
-    const { outputFiles } = await esbuild.build({
+    const { outputFiles, metafile } = await esbuild.build({
       entryPoints: [entry],
       bundle: true,
       write: false,
+      metafile: true,
       format: "esm",
       platform: "node",
       target: `node${process.versions.node}`,
@@ -45,7 +48,7 @@ export async function compileEval(file: string, library: string): Promise<Compil
       logLevel: "silent",
       plugins: [leavePackagesToNode(library), keepFileLocations],
     });
-    return { file, code: outputFiles.map(({ text }) => text).join("") };
+    return { file, code: outputFiles.map(({ text }) => text).join(""), sources: Object.keys(metafile.inputs) };
   } catch (error) {
     const { errors } = error as Partial<BuildFailure>;
     if (!errors) throw error;

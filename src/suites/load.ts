@@ -6,13 +6,14 @@ import { pathToFileURL } from "node:url";
 import { isSetupError, messageOf, SetupError } from "../core/errors.js";
 import { whereThrown } from "../core/where-thrown.js";
 import type { CompiledEval } from "./compile.js";
-import { fingerprint } from "./fingerprint.js";
+import { sourceFingerprints } from "./agent-fingerprint.js";
 import { prepareSuite } from "./prepare.js";
 import type { PreparedSuite } from "./prepared.js";
 import { isSuite } from "./suite.js";
 
 /** Runs an eval file's code in this process, and checks the suite that it exports. */
-export async function loadSuite({ file, code }: CompiledEval): Promise<PreparedSuite> {
+export async function loadSuite(compiled: CompiledEval): Promise<PreparedSuite> {
+  const { file, code } = compiled;
   const bundle = join(tmpdir(), `trialgate-${randomUUID()}.mjs`);
   writeFileSync(bundle, code, { mode: 0o600 });
   process.setSourceMapsEnabled(true);
@@ -31,6 +32,8 @@ export async function loadSuite({ file, code }: CompiledEval): Promise<PreparedS
     isSuite(exported) ? { ...exported, baseDir: dirname(resolve(file)) } : exported,
     file,
   );
-  suite.outline.info.fingerprints.code = fingerprint(code);
+  const { info } = suite.outline;
+  // An `agentVersion` of the user's own wins.
+  info.fingerprints = { ...sourceFingerprints(compiled, info.taskFile), ...info.fingerprints };
   return suite;
 }

@@ -1,10 +1,12 @@
-import { SetupError } from "../core/errors.js";
+import { SetupError, suggest } from "../core/errors.js";
 import type { Fingerprints } from "../core/suite-info.js";
 import type { Task } from "../core/task.js";
 import { environment as jsonEnvironment } from "../environments/json.js";
 import type { NamedGrader } from "../graders/apply.js";
 import { checkScoring } from "../graders/combine.js";
 import { keepSecretsOf } from "../privacy/secrets.js";
+import { checkPolicy } from "../gate/check-policy.js";
+import { agentsOf, checkAgents } from "./agents.js";
 import { fingerprint } from "./fingerprint.js";
 import { type Origin, ProblemList } from "./places.js";
 import { type PreparedEnvironment, prepareEnvironment } from "./prepare-environment.js";
@@ -34,6 +36,7 @@ export async function prepareSuite(suite: unknown, file?: string): Promise<Prepa
   try {
     const { tasks, taskFile, warnings } = await prepareTasks(suite, environment, file);
     const { seconds = DEFAULT_SECONDS, toolCalls = DEFAULT_TOOL_CALLS } = options.limits ?? {};
+    const { variants, agentNamed } = agentsOf(options);
     const outline = {
       info: {
         suite: suite.name,
@@ -45,13 +48,15 @@ export async function prepareSuite(suite: unknown, file?: string): Promise<Prepa
       },
       trials: options.trials ?? DEFAULT_TRIALS,
       concurrency: options.concurrency ?? DEFAULT_CONCURRENCY,
+      variants,
+      tiers: options.tiers ?? {},
       timeouts: { agentMs: seconds * 1000, harnessMs: Math.max(seconds, MIN_HARNESS_SECONDS) * 1000 },
       warnings,
     };
-    const { agent, scoring, prices } = options;
+    const { scoring, prices } = options;
     const { fixture, comparison } = environment;
     const limits = { ...options.limits, seconds, toolCalls };
-    return { outline, tasks, agent, fixture, comparison, limits, scoring, prices };
+    return { outline, tasks, agentNamed, fixture, comparison, limits, scoring, prices };
   } catch (error) {
     await environment.fixture.dispose?.();
     throw error;
@@ -68,6 +73,8 @@ function assertWellFormed(suite: unknown, file: string | undefined): asserts sui
   }
   const list = new ProblemList();
   list.add({ file }, shapeProblems(suiteSchema, suite.options));
+  list.throwIfAny();
+  list.add({ file }, checkAgents(suite.options));
   list.throwIfAny();
 }
 
@@ -113,7 +120,7 @@ async function prepareTasks(
 
 /** The suite's own graders and scoring may name tools and graders that only some tasks have. */
 function checkAcrossTasks(
-  { graders = {}, invariants = {}, scoring }: SuiteOptions,
+  { graders = {}, invariants = {}, scoring, gate, tiers }: SuiteOptions,
   tasks: PreparedTask[],
   environment: PreparedEnvironment,
   list: ProblemList,
@@ -126,6 +133,15 @@ function checkAcrossTasks(
   list.add(origin, checkGraders(graders, tools, []), ["graders"]);
   list.add(origin, checkGraders(invariants, tools, namedGraders(graders)), ["invariants"]);
   if (scoring) list.add(origin, checkScoring(scoring, graderNames(tasks)), ["scoring"]);
+  if (!gate && !tiers) return;
+
+  const tags = [...new Set(tasks.flatMap(({ task }) => task.tags ?? []))];
+  list.add(origin, checkPolicy(gate ?? {}, { graders: graderNames(tasks), tags }), ["gate"]);
+  for (const [name, tier] of Object.entries(tiers ?? {})) {
+    const unknown = (tier?.tags ?? []).filter((tag) => !tags.includes(tag));
+    const problems = unknown.map((tag) => ({ path: [], message: `No task has the tag "${tag}".`, remedy: suggest(tag, tags) }));
+    list.add(origin, problems, ["tiers", name, "tags"]);
+  }
 }
 
 function graderNames(tasks: PreparedTask[]): string[] {
@@ -147,5 +163,6 @@ function fingerprintsOf(options: SuiteOptions, { fixture, comparison }: Prepared
     fixture: fingerprint([fixture.identity, comparison]),
     graders: each({ ...options.graders, "(limits)": options.limits, "(scoring)": options.scoring }),
     invariants: each(options.invariants),
+    ...(options.agentVersion !== undefined && { agent: fingerprint(options.agentVersion) }),
   };
 }

@@ -8,6 +8,7 @@ import type { StateComparison } from "../environments/diff.js";
 import type { Fixture } from "../environments/environment.js";
 import type { Toolbox } from "../environments/tool.js";
 import type { NamedGrader } from "../graders/apply.js";
+import type { Tiers } from "./suite.js";
 
 export interface PreparedTask {
   task: Task;
@@ -22,6 +23,9 @@ export interface SuiteOutline {
   info: SuiteInfo;
   trials: number;
   concurrency: number;
+  /** The names of its agents, its own first; empty if it has no variants. */
+  variants: string[];
+  tiers: Tiers;
   timeouts: Timeouts;
   warnings: string[];
 }
@@ -36,7 +40,8 @@ export interface Timeouts {
 export interface PreparedSuite {
   outline: SuiteOutline;
   tasks: ReadonlyMap<string, PreparedTask>;
-  agent: Agent;
+  /** The suite's own agent for undefined. */
+  agentNamed(variant: string | undefined): Agent;
   fixture: Fixture;
   comparison: StateComparison;
   limits: Limits;

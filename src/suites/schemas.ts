@@ -70,6 +70,8 @@ export function environmentSchema(ownOptions: readonly string[]): z.ZodType {
   });
 }
 
+const tier = z.strictObject({ tags: z.array(name).min(1).optional(), trials: trialsSchema.optional() });
+
 export const suiteSchema = z.strictObject({
   environment: z
     .custom(
@@ -77,7 +79,9 @@ export const suiteSchema = z.strictObject({
       "It must come from environment(), sqliteEnvironment() or customEnvironment().",
     )
     .optional(),
-  agent: fn,
+  agent: fn.optional(),
+  variants: z.record(z.string(), fn).optional(),
+  agentVersion: name.optional(),
   tasks: z.custom(
     (value) => Array.isArray(value) || typeof value === "string" || value instanceof URL,
     "It must be a list of tasks or the path of a task file.",
@@ -103,6 +107,7 @@ export const suiteSchema = z.strictObject({
     })
     .optional(),
   gate: policySchema.optional(),
+  tiers: z.strictObject({ commit: tier.optional(), nightly: tier.optional() }).optional(),
   prices: z
     .record(
       z.string(),

@@ -9,9 +9,17 @@ import type { Limits } from "../core/trial.js";
 import type { Price } from "../core/usage.js";
 import type { Environment } from "../environments/environment.js";
 
+/** What `--tier commit` and `--tier nightly` run. Default: every task, once and `trials` times. */
+export type Tiers = { [Name in "commit" | "nightly"]?: { tags?: string[]; trials?: number } };
+
 export interface SuiteOptions<State = Untyped, Tools = UntypedTools> {
   environment?: Environment<State, Tools>;
-  agent: Agent<NoInfer<Tools>>;
+  /** The agent that the baseline and the gate are about. Default: the first variant. */
+  agent?: Agent<NoInfer<Tools>>;
+  /** Other prompts or models, by name. `run` and the nightly tier compare them with the agent. */
+  variants?: Record<string, Agent<NoInfer<Tools>>>;
+  /** Runs with the same version count as the same agent. Default: a fingerprint of the agent's code. */
+  agentVersion?: string;
   /** The tasks, or the path of a task file, relative to the eval file. */
   tasks: readonly Task<NoInfer<State>, NoInfer<Tools>>[] | string | URL;
   /** Must hold in every trial, however it ends. One that is broken blocks. */
@@ -19,13 +27,14 @@ export interface SuiteOptions<State = Untyped, Tools = UntypedTools> {
   /** Applied to every task, besides its own. */
   graders?: Record<string, Grader<NoInfer<State>, NoInfer<Tools>>>;
   scoring?: Scoring;
-  /** Trials for each task in `run`. Default: 3. */
+  /** Trials for each task in `run`, and for each must-pass task in `gate`. Default: 3. */
   trials?: number;
   /** Trials in flight at once. Default: 8. */
   concurrency?: number;
   /** For one trial. Defaults: 300 seconds and 1,000 tool calls. */
   limits?: Limits;
   gate?: Policy;
+  tiers?: Tiers;
   /** By model name; they win over the built-in table. */
   prices?: Record<string, Price>;
 }

@@ -1,7 +1,6 @@
-import { newRun } from "../../runner/new-run.js";
 import type { EvalOptions } from "../options.js";
-import { runEvals } from "../run-evals.js";
+import { runOrGate } from "../run-or-gate.js";
 
 export default function run(paths: string[], options: EvalOptions): Promise<number> {
-  return runEvals(paths, options, { plan: (outline) => [newRun(outline, "run", options)] });
+  return runOrGate("run", paths, options);
 }

@@ -1,0 +1,90 @@
+import type { Baseline } from "../core/baseline.js";
+import { own } from "../core/json.js";
+import type { Finding, Note } from "../core/result.js";
+import type { Run } from "../core/run.js";
+import type { SuiteInfo, TaskInfo } from "../core/suite-info.js";
+import type { TrialSummary } from "../core/trial.js";
+import { baselineOf, whyUnfit } from "../gate/baseline.js";
+import { measureChanges } from "../gate/changes.js";
+import { checkRefresh } from "../gate/refresh.js";
+import { topUpBaseline } from "../gate/top-up.js";
+import type { Store } from "../store/store.js";
+import type { SuiteOutline } from "../suites/prepared.js";
+import { newRun, type RunSettings, withTasks } from "./new-run.js";
+
+/** What becomes of a baseline after a run. Without `baseline`, the old one stays. */
+export interface BaselineUpdate {
+  baseline?: Baseline;
+  findings: Finding[];
+  notes: Note[];
+}
+
+export interface BaselineSettings extends RunSettings {
+  /** Starts again, even if the agent seems to be the same. */
+  fresh?: boolean;
+}
+
+export function isSameAgent(baseline: Baseline, { fingerprints }: SuiteInfo): boolean {
+  const isKnown = fingerprints.agent !== undefined && fingerprints.agent === baseline.fingerprints.agent;
+  return isKnown && measureChanges(baseline.fingerprints, fingerprints).length === 0;
+}
+
+/** For the same agent, only the tasks that the baseline lacks; if it lacks none, or for another agent, all. */
+export function baselineRun(outline: SuiteOutline, settings: BaselineSettings, previous: Baseline | undefined): Run {
+  const run = newRun(outline, "baseline", settings);
+  if (!previous || settings.fresh || !isSameAgent(previous, run)) return run;
+  const lacking = run.tasks.filter((task) => !isRecorded(previous, task));
+  return lacking.length > 0 ? { ...run, ...withTasks(outline.info, lacking) } : run;
+}
+
+/** After a `baseline` run: the old baseline topped up, or else replaced, unless that would lower it unnoticed. */
+export function afterBaselineRun(
+  previous: Baseline | undefined,
+  run: Run,
+  trials: TrialSummary[],
+  { fresh }: BaselineSettings,
+): BaselineUpdate {
+  const frozen = baselineOf(run, trials);
+  const unfit = whyUnfit(frozen) ?? (trials.length < run.tasks.length * (run.trialsPerTask ?? 1) ? UNFINISHED : undefined);
+  if (unfit) return refused(`${unfit} Go on with --resume.`);
+  if (!previous) return { baseline: frozen, findings: [], notes: [] };
+  if (previous.runs.includes(run.id)) return { baseline: previous, findings: [], notes: [] };
+
+  const toppedUp = !fresh && isSameAgent(previous, run) ? topUpBaseline(previous, run, trials) : undefined;
+  if (toppedUp && toppedUp.baseline !== previous) return { ...toppedUp, findings: [] };
+  if (run.skippedTasks) return refused(`${toppedUp?.notes[0]?.message ?? "It lacks tasks."} Start again with --fresh.`);
+
+  const { baseline, findings } = checkRefresh(previous, frozen, run.approved);
+  return { baseline: findings.length === 0 ? baseline : undefined, findings, notes: [] };
+}
+
+const UNFINISHED = "The run is unfinished.";
+
+/** After any other fixed-size run of the baseline's own agent. Only `baseline` adds tasks, so none slips past the gate. */
+export function afterPlainRun(previous: Baseline, run: Run, trials: TrialSummary[]): BaselineUpdate {
+  const tasks = run.tasks.filter((task) => isRecorded(previous, task));
+  const isEvidence = run.kind === "run" && run.onlyIndex === undefined && !previous.runs.includes(run.id);
+  const isFinished = trials.length >= run.tasks.length * (run.trialsPerTask ?? 1);
+  if (!isEvidence || !isFinished || tasks.length === 0 || !isSameAgent(previous, run)) return { findings: [], notes: [] };
+
+  const { baseline, notes } = topUpBaseline(previous, { ...run, tasks, approved: undefined }, trials);
+  return { baseline: baseline === previous ? undefined : baseline, findings: [], notes };
+}
+
+/** Adds the stored runs of the same agent that the baseline has not counted yet, such as those restored in CI. */
+export async function withStoredRuns(baseline: Baseline, store: Store): Promise<Baseline> {
+  let pooled = baseline;
+  for await (const run of store.runs(baseline.suite)) {
+    if (run.kind !== "run" || pooled.runs.includes(run.id) || !isSameAgent(pooled, run)) continue;
+    pooled = afterPlainRun(pooled, run, await store.summaries(run.id)).baseline ?? pooled;
+  }
+  return pooled;
+}
+
+function isRecorded(baseline: Baseline, { id, fingerprint }: TaskInfo): boolean {
+  return own(baseline.tasks, id)?.fingerprint === fingerprint;
+}
+
+function refused(reason: string): BaselineUpdate {
+  return { findings: [{ verdict: "inconclusive", rule: "no-baseline", message: `No baseline was frozen. ${reason}` }], notes: [] };
+}
