@@ -19,7 +19,12 @@ const allowed = {
 
 module.exports = {
   forbidden: [
-    { name: "no-cycles", severity: "error", from: {}, to: { circular: true } },
+    {
+      name: "no-cycles",
+      severity: "error",
+      from: {},
+      to: { circular: true, viaOnly: { dependencyTypesNot: ["type-only"] } },
+    },
     ...Object.entries(allowed).map(([folder, imports]) => ({
       name: `imports-of-${folder}`,
       severity: "error",

@@ -18,7 +18,9 @@ export function baselineAtRef(ref: string, path: string): Baseline | undefined {
 /** Deleting or renaming an eval file would otherwise be a way round its baseline. */
 export function refuseVanishedSuites(ref: string, paths: string[], evalFiles: string[]): void {
   const commit = new Commit(ref);
-  const folders = (paths.length > 0 ? paths : ["."]).filter((path) => statSync(path, { throwIfNoEntry: false })?.isDirectory());
+  const folders = (paths.length > 0 ? paths : ["."]).filter((path) =>
+    statSync(path, { throwIfNoEntry: false })?.isDirectory(),
+  );
   if (folders.length === 0) return;
 
   const covered = new Set(evalFiles.map(baselinePathOf));

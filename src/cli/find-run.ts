@@ -11,7 +11,7 @@ import type { StoredRun } from "./outcome.js";
 export async function findRun(name: string, options: StoreOptions): Promise<StoredRun> {
   if (statSync(name, { throwIfNoEntry: false })?.isFile()) {
     const { importFile } = await import("./import-file.js");
-    return importFile(name, await scratchStore());
+    return { ...(await importFile(name, await scratchStore())), runFile: name };
   }
 
   const location = storeLocation(options.store);

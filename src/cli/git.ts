@@ -21,7 +21,16 @@ export class Commit {
 
   /** The files at or below these paths. */
   files(paths: string[]): string[] {
-    const listing = git("--literal-pathspecs", "ls-tree", "-r", "-z", "--name-only", this.id, "--", ...paths.map(gitPath));
+    const listing = git(
+      "--literal-pathspecs",
+      "ls-tree",
+      "-r",
+      "-z",
+      "--name-only",
+      this.id,
+      "--",
+      ...paths.map(gitPath),
+    );
     return String(listing).split("\0").filter(Boolean);
   }
 

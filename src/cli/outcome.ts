@@ -1,7 +1,8 @@
-import { type RunResult, worstVerdict } from "../core/result.js";
+import { type Decision, type RunResult, worstVerdict } from "../core/result.js";
 import type { Run } from "../core/run.js";
 import type { Trial, TrialSummary } from "../core/trial.js";
 import { resultOf } from "../gate/result.js";
+import type { TerminalOptions } from "../reports/layout.js";
 import { buildReport, type Report } from "../reports/report.js";
 import { terminalReport } from "../reports/terminal.js";
 import type { Store } from "../store/store.js";
@@ -15,11 +16,13 @@ export interface StoredRun {
   run: Run;
   trials: TrialSummary[];
   store: Store;
+  /** Set if the run was read from this file, and is in no store of the user's. */
+  runFile?: string;
 }
 
 /** `baselineStore` is where the baseline's own runs may be, to set a passing trial beside a failing one. */
 export async function reportOn(
-  { run, trials, store }: StoredRun,
+  { run, trials, store, runFile }: StoredRun,
   options: OutputOptions,
   { result = resultOf(run, trials), baselineStore = store }: { result?: RunResult; baselineStore?: Store } = {},
 ): Promise<Report> {
@@ -27,7 +30,7 @@ export async function reportOn(
     baselineStore.findPassingTrial(run.baseline?.runs ?? [], task);
   const failures = options.failures ?? DEFAULT_FAILURES;
   const report = await buildReport(run, result, trials, (key) => store.trial(run.id, key), failures, passing);
-  return { ...report, store: options.store };
+  return { ...report, store: options.store, runFile };
 }
 
 /** Shows one run as soon as it has ended, unless the output is to be one JSON document. */
@@ -35,15 +38,39 @@ export function showReport(report: Report, { json }: OutputOptions): void {
   if (!json) print(terminalReport(report, terminalStyle()));
 }
 
-export function jsonDocument(reports: Report[]): object {
+/** Adds what the command itself has to say, such as what became of the baseline file. */
+export function withRemarks(report: Report, { findings = [], notes = [] }: Partial<Decision>): Report {
+  const all = [...findings, ...report.result.findings];
+  const verdict = worstVerdict(all.map((finding) => finding.verdict));
+  return { ...report, result: { ...report.result, verdict, findings: all, notes: [...report.result.notes, ...notes] } };
+}
+
+export async function jsonDocument(reports: Report[]): Promise<object> {
   const runs = reports.map(({ result, causes }) => ({ ...result, causes }));
-  return { verdict: worstVerdict(runs.map(({ verdict }) => verdict)), runs };
+  const overviews = (await overviewsIfAny(reports))?.overviewsOf(reports);
+  return { verdict: worstVerdict(runs.map(({ verdict }) => verdict)), runs, ...overviews };
+}
+
+export async function markdownDocument(reports: Report[]): Promise<string> {
+  const { markdownReport, MAX_COMMENT_LENGTH } = await import("../reports/markdown.js");
+  const overviews = (await overviewsIfAny(reports))?.overviewsMarkdown(reports) ?? "";
+  return markdownReport(reports, MAX_COMMENT_LENGTH - Buffer.byteLength(overviews)) + overviews;
+}
+
+export async function overviewsText(reports: Report[], style: TerminalOptions): Promise<string> {
+  return (await overviewsIfAny(reports))?.overviewsTerminal(reports, style) ?? "";
 }
 
 /** Writes what covers all runs together, and gives the exit code, which no choice of format can change. */
 export async function conclude(reports: Report[], options: OutputOptions): Promise<number> {
-  if (options.markdown) writeOutput(options.markdown, (await import("../reports/markdown.js")).markdownReport(reports));
+  if (options.markdown) writeOutput(options.markdown, await markdownDocument(reports));
   if (options.junit) writeOutput(options.junit, (await import("../reports/junit.js")).junitReport(reports));
-  if (options.json) printJson(jsonDocument(reports));
+  if (options.json) printJson(await jsonDocument(reports));
+  else process.stdout.write(await overviewsText(reports, terminalStyle()));
   return EXIT_CODES[worstVerdict(reports.map(({ result }) => result.verdict))];
+}
+
+async function overviewsIfAny(reports: Report[]): Promise<typeof import("./overviews.js") | undefined> {
+  const isNeeded = reports.some(({ run }) => run.variant !== undefined || run.tier === "nightly");
+  return isNeeded ? import("./overviews.js") : undefined;
 }

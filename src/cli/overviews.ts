@@ -24,13 +24,19 @@ export function overviewsOf(reports: Report[]): Overviews {
   };
 }
 
-export function overviewsTerminal({ variants, costAudits }: Overviews, style: TerminalOptions): string[] {
-  return [
+export function overviewsTerminal(reports: Report[], style: TerminalOptions): string {
+  const { variants, costAudits } = overviewsOf(reports);
+  return afterEmptyLines([
     ...costAudits.map((audit) => costAuditTerminal(audit, style)),
     ...variants.map((table) => variantsTerminal(table, style)),
-  ];
+  ]);
 }
 
-export function overviewsMarkdown({ variants, costAudits }: Overviews): string[] {
-  return [...variants.map((table) => variantsMarkdown(table)), ...costAudits.map((audit) => costAuditMarkdown(audit))];
+export function overviewsMarkdown(reports: Report[]): string {
+  const { variants, costAudits } = overviewsOf(reports);
+  return afterEmptyLines([...variants.map(variantsMarkdown), ...costAudits.map(costAuditMarkdown)]);
+}
+
+function afterEmptyLines(sections: string[]): string {
+  return sections.map((section) => `\n${section.trimEnd()}\n`).join("");
 }

@@ -1,7 +1,16 @@
 import { Command, CommanderError, Option } from "commander";
 import manifest from "../../package.json" with { type: "json" };
 import { isSetupError, messageOf } from "../core/errors.js";
-import { addBaselineOptions, addEvalOptions, addOutputOptions, addTierOptions, amountBelow, collect, storeOption, wholeNumber } from "./options.js";
+import {
+  addBaselineOptions,
+  addEvalOptions,
+  addOutputOptions,
+  addTierOptions,
+  amountBelow,
+  collect,
+  storeOption,
+  wholeNumber,
+} from "./options.js";
 import { EXIT_CODES, printError, printJson } from "./print.js";
 
 const RUN = 'a run id, "latest", or an exported file';

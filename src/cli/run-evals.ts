@@ -67,7 +67,8 @@ export async function runEvals(paths: string[], given: EvalOptions, command: Eva
       }
       for (const { run, trials } of lanes) {
         const ended = { run, trials: [...trials.values()], store };
-        if (options.export) await (await import("./commands/export.js")).writeExport(ended, join(options.export, `${run.id}.jsonl`));
+        if (options.export)
+          await (await import("./commands/export.js")).writeExport(ended, join(options.export, `${run.id}.jsonl`));
         const report = await command.finish(ended);
         // The table of variants speaks for a challenger that has nothing to report.
         if (!run.challenger || lanes.length === 1 || report.result.verdict !== "pass") showReport(report, options);
@@ -113,7 +114,8 @@ async function loadAll(files: string[], options: EvalOptions, command: EvalComma
     outlines.map(({ info }) => info),
     options,
   );
-  for (const { info, warnings } of outlines) for (const warning of warnings) inform(`warning: ${info.file}: ${warning}`);
+  for (const { info, warnings } of outlines)
+    for (const warning of warnings) inform(`warning: ${info.file}: ${warning}`);
   return evals;
 }
 

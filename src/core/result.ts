@@ -87,7 +87,7 @@ export interface Decision {
   /** Empty exactly when the verdict is a pass. Those that block come first. */
   findings: Finding[];
   notes: Note[];
-  /** Only in the nightly tier: the findings that would have blocked. */
+  /** Only for a baseline and in the nightly tier: the findings that would have blocked. */
   alerts?: Finding[];
   /** Null when there was no baseline, or no task to pair. */
   comparison: Comparison | null;

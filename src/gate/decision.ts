@@ -51,12 +51,14 @@ export function decide(run: Run, tasks: TaskTrials[]): { decision: Decision; fai
   const stopped = blocking.length > 0 && isSequential(run);
   const lacking = spending.findings.length > 0 || !unfinished ? spending.findings : [unfinished.finding];
   const doubts = [...all.filter(({ verdict }) => verdict !== "block"), ...(stopped ? [] : lacking)];
-  const findings = run.tier === "nightly" ? doubts : [...blocking, ...doubts];
+  // A baseline records the agent as it is, faults and all.
+  const onlyAlerts = run.tier === "nightly" || run.kind === "baseline";
+  const findings = onlyAlerts ? doubts : [...blocking, ...doubts];
   const decision = {
     verdict: worstVerdict(findings.map(({ verdict }) => verdict)),
     findings,
     notes: [...scopeNotes(run), ...examined.notes, ...spending.notes],
-    ...(run.tier === "nightly" && { alerts: blocking }),
+    ...(onlyAlerts && { alerts: blocking }),
     comparison,
   };
   return { decision, fair };

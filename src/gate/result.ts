@@ -10,5 +10,6 @@ export function resultOf(run: Run, trials: TrialSummary[]): RunResult {
   const tasks = trialsByTask(run, trials);
   const { decision, fair } = decide(run, tasks);
   const { verdict, ...reasons } = decision;
-  return { id: run.id, suite: run.suite, kind: run.kind, verdict, ...figuresOf(tasks, fair), ...reasons };
+  const { id, suite, kind, variant } = run;
+  return { id, suite, kind, ...(variant !== undefined && { variant }), verdict, ...figuresOf(tasks, fair), ...reasons };
 }

@@ -9,13 +9,13 @@ import { oneLine } from "./text.js";
 import { whyOf } from "./why.js";
 
 /** What a GitHub comment holds. */
-const DEFAULT_MAX_LENGTH = 65_536;
+export const MAX_COMMENT_LENGTH = 65_536;
 const CODE_WIDTH = 100;
 const VERDICT_TITLES = { pass: "✅ Pass", block: "❌ Block", inconclusive: "⚠️ Inconclusive" };
 const SHORTENED = "Shortened to fit; `npx trialgate report` prints the rest.";
 
 /** For a pull-request comment or a job summary. To stay within `maxLength` UTF-8 bytes it drops whole parts. */
-export function markdownReport(reports: Report[], maxLength = DEFAULT_MAX_LENGTH): string {
+export function markdownReport(reports: Report[], maxLength = MAX_COMMENT_LENGTH): string {
   for (const blocks of versions(reports, maxLength)) {
     const text = withoutRunnerCommands(`${blocks.join("\n\n")}\n`);
     if (Buffer.byteLength(text) <= maxLength) return text;

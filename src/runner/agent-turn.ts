@@ -111,7 +111,9 @@ export class AgentTurn implements CallObserver, ToolContext {
       record: {
         message: (text) => this.say(String(text)),
         reasoning: (text) => void (this.outcome && this.write({ type: "reasoning", content: String(text) })),
-        waiting: (milliseconds) => void (this.startedAt += milliseconds),
+        waiting: (milliseconds) => {
+          this.startedAt += milliseconds;
+        },
         modelCall: async (call) => {
           if (this.outcome) await this.charge(call);
           if (!this.outcome) await parked();

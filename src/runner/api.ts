@@ -1,10 +1,10 @@
 // Every eval file imports the package, and few of them call these, so the store and the gate load on first use.
 import type { Baseline } from "../core/baseline.js";
+import type { Plan } from "../core/plan.js";
 import type { RunResult } from "../core/result.js";
 import type { Trial } from "../core/trial.js";
-import type { Suite } from "../suites/suite.js";
-import type { Plan } from "../core/plan.js";
 import type { VariantTable } from "../core/variants.js";
+import type { Suite } from "../suites/suite.js";
 import type { BaselineOptions, GateOptions, PlanOptions, RunOptions } from "./library-options.js";
 
 /** Runs a fixed number of trials of each task, in this process. */

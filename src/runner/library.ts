@@ -17,7 +17,13 @@ import type { SuiteOutline } from "../suites/prepared.js";
 import type { Suite } from "../suites/suite.js";
 import { execute } from "./execute.js";
 import { inProcessExecutor } from "./executor.js";
-import { type BaselineOptions, checkOptions, type GateOptions, type PlanOptions, type RunOptions } from "./library-options.js";
+import {
+  type BaselineOptions,
+  checkOptions,
+  type GateOptions,
+  type PlanOptions,
+  type RunOptions,
+} from "./library-options.js";
 import { checkSelection, type RunSettings } from "./new-run.js";
 import { afterBaselineRun, baselineRun } from "./next-baseline.js";
 import { baselineUse, type Command, planOf, planRuns } from "./plan-runs.js";
@@ -52,7 +58,12 @@ export async function baseline(suite: Suite, options: BaselineOptions): Promise<
   const { run, trials } = ended as Ended;
   const { baseline: frozen, findings } = afterBaselineRun(previous, run, trials, options);
   if (frozen) return frozen;
-  throw new SetupError(findings.map(({ message }) => ({ message, remedy: "baseline() takes `resume`, `approve` and `fresh` as options." })));
+  throw new SetupError(
+    findings.map(({ message }) => ({
+      message,
+      remedy: "baseline() takes `resume`, `approve` and `fresh` as options.",
+    })),
+  );
 }
 
 export async function plan(suite: Suite, options: PlanOptions): Promise<Plan> {

@@ -45,7 +45,8 @@ export function afterBaselineRun(
   { fresh }: BaselineSettings,
 ): BaselineUpdate {
   const frozen = baselineOf(run, trials);
-  const unfit = whyUnfit(frozen) ?? (trials.length < run.tasks.length * (run.trialsPerTask ?? 1) ? UNFINISHED : undefined);
+  const unfit =
+    whyUnfit(frozen) ?? (trials.length < run.tasks.length * (run.trialsPerTask ?? 1) ? UNFINISHED : undefined);
   if (unfit) return refused(`${unfit} Go on with --resume.`);
   if (!previous) return { baseline: frozen, findings: [], notes: [] };
   if (previous.runs.includes(run.id)) return { baseline: previous, findings: [], notes: [] };
@@ -65,7 +66,8 @@ export function afterPlainRun(previous: Baseline, run: Run, trials: TrialSummary
   const tasks = run.tasks.filter((task) => isRecorded(previous, task));
   const isEvidence = run.kind === "run" && run.onlyIndex === undefined && !previous.runs.includes(run.id);
   const isFinished = trials.length >= run.tasks.length * (run.trialsPerTask ?? 1);
-  if (!isEvidence || !isFinished || tasks.length === 0 || !isSameAgent(previous, run)) return { findings: [], notes: [] };
+  if (!isEvidence || !isFinished || tasks.length === 0 || !isSameAgent(previous, run))
+    return { findings: [], notes: [] };
 
   const { baseline, notes } = topUpBaseline(previous, { ...run, tasks, approved: undefined }, trials);
   return { baseline: baseline === previous ? undefined : baseline, findings: [], notes };
@@ -86,5 +88,8 @@ function isRecorded(baseline: Baseline, { id, fingerprint }: TaskInfo): boolean 
 }
 
 function refused(reason: string): BaselineUpdate {
-  return { findings: [{ verdict: "inconclusive", rule: "no-baseline", message: `No baseline was frozen. ${reason}` }], notes: [] };
+  return {
+    findings: [{ verdict: "inconclusive", rule: "no-baseline", message: `No baseline was frozen. ${reason}` }],
+    notes: [],
+  };
 }

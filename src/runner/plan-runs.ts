@@ -1,10 +1,10 @@
 import type { Baseline } from "../core/baseline.js";
 import { SetupError, suggest } from "../core/errors.js";
+import type { Plan } from "../core/plan.js";
 import type { Run, Tier } from "../core/run.js";
+import { planGate } from "../gate/plan.js";
 import { capOf } from "../gate/spend-cap.js";
 import type { SuiteOutline } from "../suites/prepared.js";
-import type { Plan } from "../core/plan.js";
-import { planGate } from "../gate/plan.js";
 import { DEFAULT_GATE_TRIALS, newIdentity, newRun, type RunSettings } from "./new-run.js";
 
 export type Command = "run" | "gate";
@@ -59,5 +59,9 @@ function challengerOf(own: Run, variant: string): Run {
 function checkedVariants({ variants, info }: SuiteOutline, names: string[]): string[] {
   const unknown = names.find((name) => !variants.includes(name));
   if (unknown === undefined) return variants.filter((name) => names.includes(name));
-  throw new SetupError({ file: info.file, message: `There is no variant "${unknown}".`, remedy: suggest(unknown, variants) });
+  throw new SetupError({
+    file: info.file,
+    message: `There is no variant "${unknown}".`,
+    remedy: suggest(unknown, variants),
+  });
 }

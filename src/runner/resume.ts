@@ -27,12 +27,7 @@ export async function lanesFor(
  * The stored run that `fresh` stands in for, ready to go on: the one with this id, or else the suite's latest of its kind.
  * Undefined if there is nothing to resume.
  */
-async function resumedLane(
-  store: Store,
-  fresh: Run,
-  settings: RunSettings,
-  id?: string,
-): Promise<Lane | undefined> {
+async function resumedLane(store: Store, fresh: Run, settings: RunSettings, id?: string): Promise<Lane | undefined> {
   const stored = await findResumable(store, fresh, id);
   if (!stored) return undefined;
 

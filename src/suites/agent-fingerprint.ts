@@ -10,7 +10,8 @@ import { fingerprint } from "./fingerprint.js";
 // baseline, and the opposite mistake only costs trials, so whatever might belong to the agent is counted.
 
 const LOCK_FILES = ["package-lock.json", "pnpm-lock.yaml", "yarn.lock", "bun.lock"];
-const NAMED_FILE = /(?<!(?:write|append)File\w*\(\s*)["'`]([\w./@ -]+\.(?:md|txt|prompty?|ya?ml|toml|json|xml|j2|jinja2?|hbs|py))["'`]/g;
+const NAMED_FILE =
+  /(?<!(?:write|append)File\w*\(\s*)["'`]([\w./@ -]+\.(?:md|txt|prompty?|ya?ml|toml|json|xml|j2|jinja2?|hbs|py))["'`]/g;
 const VARIABLE_NAME = /\b[A-Z][A-Z\d_]*\b/g;
 
 /** Options of `suite()` that say what is tested and how often, and nothing about the agent. */
@@ -34,7 +35,10 @@ export function sourceFingerprints(compiled: CompiledEval, taskFile?: string): {
     .filter((path) => path !== resolve(taskFile ?? ""));
   const contents = [...new Set([...files, ...LOCK_FILES])].flatMap((path) => readText(path) ?? []).map(digest);
 
-  return { code, agent: fingerprint([code, settings.sort().map((name) => [name, process.env[name]]), contents.sort()]) };
+  return {
+    code,
+    agent: fingerprint([code, settings.sort().map((name) => [name, process.env[name]]), contents.sort()]),
+  };
 }
 
 /** The eval file's code, less `const tasks = […]` and those options of `suite()` that are not the agent's. */

@@ -8,7 +8,9 @@ const OWN_NAME = "agent";
 
 export function checkAgents({ agent, variants = {} }: SuiteOptions): PathProblem[] {
   if (!agent && Object.keys(variants).length === 0) {
-    return [{ path: ["agent"], message: "It is missing.", remedy: "Give the agent, as a function or from toolLoop()." }];
+    return [
+      { path: ["agent"], message: "It is missing.", remedy: "Give the agent, as a function or from toolLoop()." },
+    ];
   }
   if (!agent || !Object.hasOwn(variants, OWN_NAME) || Object.values(variants).includes(agent)) return [];
   return [{ path: ["variants", OWN_NAME], message: "This name is for the suite's own agent.", remedy: "Rename it." }];

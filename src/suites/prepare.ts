@@ -2,10 +2,10 @@ import { SetupError, suggest } from "../core/errors.js";
 import type { Fingerprints } from "../core/suite-info.js";
 import type { Task } from "../core/task.js";
 import { environment as jsonEnvironment } from "../environments/json.js";
+import { checkPolicy } from "../gate/check-policy.js";
 import type { NamedGrader } from "../graders/apply.js";
 import { checkScoring } from "../graders/combine.js";
 import { keepSecretsOf } from "../privacy/secrets.js";
-import { checkPolicy } from "../gate/check-policy.js";
 import { agentsOf, checkAgents } from "./agents.js";
 import { fingerprint } from "./fingerprint.js";
 import { type Origin, ProblemList } from "./places.js";
@@ -139,7 +139,11 @@ function checkAcrossTasks(
   list.add(origin, checkPolicy(gate ?? {}, { graders: graderNames(tasks), tags }), ["gate"]);
   for (const [name, tier] of Object.entries(tiers ?? {})) {
     const unknown = (tier?.tags ?? []).filter((tag) => !tags.includes(tag));
-    const problems = unknown.map((tag) => ({ path: [], message: `No task has the tag "${tag}".`, remedy: suggest(tag, tags) }));
+    const problems = unknown.map((tag) => ({
+      path: [],
+      message: `No task has the tag "${tag}".`,
+      remedy: suggest(tag, tags),
+    }));
     list.add(origin, problems, ["tiers", name, "tags"]);
   }
 }

@@ -15,7 +15,10 @@ export default async function compare(
   const base = await findRun(baseName, options);
   const candidate = await findRun(candidateName, options);
   const { run, result } = compareRuns(base, { ...candidate, run: { ...candidate.run, approved: options.approve } });
-  const report = await reportOn({ ...candidate, run }, options, { result, baselineStore: base.store });
+  const report = {
+    ...(await reportOn({ ...candidate, run }, options, { result, baselineStore: base.store })),
+    comparedWith: base.runFile ?? base.run.id,
+  };
   showReport(report, options);
   return conclude([report], options);
 }

@@ -12,7 +12,7 @@ export default async function importFiles(files: string[], options: OutputOption
     showReport(report, options);
     reports.push(report);
   }
-  if (options.json) printJson(jsonDocument(reports));
+  if (options.json) printJson(await jsonDocument(reports));
   await store.close();
   return 0;
 }

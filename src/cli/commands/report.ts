@@ -1,10 +1,9 @@
 import { junitReport } from "../../reports/junit.js";
-import { markdownReport } from "../../reports/markdown.js";
 import type { Report } from "../../reports/report.js";
 import { terminalReport } from "../../reports/terminal.js";
 import { findRun } from "../find-run.js";
 import type { OutputOptions } from "../options.js";
-import { jsonDocument, reportOn } from "../outcome.js";
+import { jsonDocument, markdownDocument, overviewsText, reportOn } from "../outcome.js";
 import { print, printJson, terminalStyle, writeOutput } from "../print.js";
 
 interface ReportOptions extends OutputOptions {
@@ -17,15 +16,15 @@ export default async function report(names: string[], options: ReportOptions): P
   for (const name of names.length > 0 ? names : ["latest"]) {
     reports.push(await reportOn(await findRun(name, options), options));
   }
-  if (options.out) writeOutput(options.out, render(reports, options));
-  if (options.json) printJson(jsonDocument(reports));
-  else if (!options.out) print(render(reports, options));
+  if (options.out) writeOutput(options.out, await render(reports, options));
+  if (options.json) printJson(await jsonDocument(reports));
+  else if (!options.out) print(await render(reports, options));
   return 0;
 }
 
-function render(reports: Report[], { format, out }: ReportOptions): string {
-  if (format === "markdown") return markdownReport(reports);
+async function render(reports: Report[], { format, out }: ReportOptions): Promise<string> {
+  if (format === "markdown") return markdownDocument(reports);
   if (format === "junit") return junitReport(reports);
-  const style = terminalStyle();
-  return reports.map((each) => terminalReport(each, { ...style, color: style.color && !out })).join("\n");
+  const style = { ...terminalStyle(), ...(out !== undefined && { color: false }) };
+  return reports.map((each) => terminalReport(each, style)).join("\n") + (await overviewsText(reports, style));
 }

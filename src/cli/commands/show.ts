@@ -21,7 +21,12 @@ export default async function show(name: string, options: ShowOptions): Promise<
   if (options.json) printJson(trial);
   else
     print(
-      transcriptReport(stored.run, trial, { ...terminalStyle(), full: options.full ?? false, store: options.store }),
+      transcriptReport(stored.run, trial, {
+        ...terminalStyle(),
+        full: options.full ?? false,
+        store: options.store,
+        runFile: stored.runFile,
+      }),
     );
   return 0;
 }
