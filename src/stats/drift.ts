@@ -22,8 +22,11 @@ export interface Shift {
 export const MIN_RUNS = 6;
 /** How far back a drift may have begun, besides at the first run. */
 const RAMPS = [4, 8, 16, 32];
-/** In standard errors. Set by simulation (bench/drift.js), since every new run tries every ramp again. */
-const ALERT = 3;
+/**
+ * In standard errors. Set by simulation (bench/drift.js), since every new run tries every ramp again.
+ * Amounts need more: there are several of them, and most of their noise has to be estimated from a few runs.
+ */
+const ALERT = { share: 3, amount: 3.3 };
 /** What must remain without the run that speaks most for a drift, so that one bad night is none. */
 const WITHOUT_WORST_RUN = 2;
 /** The runs that stand for the level at either end. */
@@ -48,7 +51,7 @@ export function findDrift(samples: Sample[], scale: Scale): Shift | undefined {
     return { length, ramp, ...fitRamp(worse, ramp) };
   });
   const { length, ramp, z, worstRun } = fits.reduce((best, fit) => (fit.z > best.z ? fit : best));
-  if (z < ALERT) return undefined;
+  if (z < ALERT[scale]) return undefined;
   const others = worse.map((cells) => cells.filter(({ run }) => run !== worstRun));
   if (fitRamp(others, ramp).z < WITHOUT_WORST_RUN) return undefined;
 
