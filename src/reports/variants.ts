@@ -58,7 +58,7 @@ function costPerPass({ passed, costPerPassUsd }: VariantRow): string {
 }
 
 function notesOn({ variants }: VariantTable): string[] {
-  const together = variants.length > 2 ? `hold for all ${variants.length - 1} together at 95%` : "are at 95%";
+  const intervals = variants.length > 2 ? "intervals that hold together at 95%" : "a 95% interval";
   const gaps = variants.flatMap(({ variant, trials, errored, trialsWithoutCost }) => [
     ...(errored > 0
       ? [`"${variant}": ${count(errored)} of ${plural(trials, "trial")} errored, and are not scored.`]
@@ -67,8 +67,5 @@ function notesOn({ variants }: VariantTable): string[] {
       ? [`"${variant}": its costs leave out ${plural(trialsWithoutCost, "trial")} of unknown cost.`]
       : []),
   ]);
-  return [
-    `Differences are in points against "${variants[0]?.variant}", task by task; their intervals ${together}.`,
-    ...gaps,
-  ];
+  return [`Difference: points against "${variants[0]?.variant}", task by task, with ${intervals}.`, ...gaps];
 }
