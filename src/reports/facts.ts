@@ -95,9 +95,9 @@ export function figureFacts(result: RunResult): Fact[] {
     return { task, figure: `${passed}/${passed + failed}` };
   };
   return withParts([
-    { label: "Task success", parts: [percentWithin(result.passRate, result.passRateInterval)] },
-    { label: "All k pass", parts: byK("pass^", result.passHatK, result.passHatKIntervals) },
-    { label: "Any k passes", parts: flawless ? [] : byK("pass@", result.passAtK, result.passAtKIntervals) },
+    { label: "Task success", parts: successParts(result) },
+    { label: "All of k", parts: byK("pass^", result.passHatK, result.passHatKIntervals) },
+    { label: "Best of k", parts: flawless ? [] : byK("pass@", result.passAtK, result.passAtKIntervals) },
     { label: "By tag", parts: flawless ? [] : tagParts(result) },
     { label: "Flaky", parts: byFigure(result.flaky.map(flaky)) },
     {
@@ -165,6 +165,13 @@ function byFigure(tasks: TaskFigure[]): string[] {
   const groups = [...groupBy(tasks.slice(0, MAX_LISTED), ({ figure }) => figure)];
   const parts = groups.map(([figure, group]) => `${group.map(({ task }) => name(task)).join(", ")} (${figure})`);
   return tasks.length > MAX_LISTED ? [...parts, `and ${count(tasks.length - MAX_LISTED)} more`] : parts;
+}
+
+function successParts({ passRate, passRateInterval, passed, failed }: RunResult): string[] {
+  const rate = percentWithin(passRate, passRateInterval).replace("(", "(95% interval ");
+  // With unequal numbers of trials it is not the share in the headline, which would look like a mistake.
+  const weighted = passRate !== null && percent(passRate) !== percent(passed / (passed + failed));
+  return weighted ? [rate, "each task weighs the same"] : [rate];
 }
 
 /** For k = 2 and the largest k; k = 1 is task success. */

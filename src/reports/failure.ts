@@ -11,7 +11,7 @@ import { canRerun, rerunCommand } from "./rerun.js";
 import { compact, excerpt, oneLine, wrap } from "./text.js";
 import {
   attemptOf,
-  describeGrade,
+  describeGradeBesideDiff,
   expectedAndActual,
   hanging,
   INTERRUPTION_LABELS,
@@ -76,7 +76,7 @@ function reasonRows({ interruption, grades, score, status }: Trial, { colors, ro
   return [
     ...(interruption ? row(INTERRUPTION_LABELS[interruption.kind], excerpt(interruption.message, room, 4), paint) : []),
     ...unmet.slice(0, MAX_GRADES).flatMap((grade) => {
-      const lines = excerpt(describeGrade(grade), room, 5);
+      const lines = excerpt(describeGradeBesideDiff(grade), room, 5);
       return row(GRADE_LABELS[grade.status], lines, grade.status === "fail" ? colors.red : colors.yellow);
     }),
     ...row("", unmet.length > MAX_GRADES ? [colors.dim(`and ${count(unmet.length - MAX_GRADES)} more`)] : []),

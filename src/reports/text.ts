@@ -19,13 +19,14 @@ export function oneLine(text: string, maxLength: number): string {
   return cut(start.replace(/\s+/g, " ").trim(), maxLength);
 }
 
-/** Anyone's text as safe lines of at most `width`, broken between words where that leaves a line half full. */
+/** Anyone's text as safe lines of at most `width`, broken at a space or comma where that leaves a line half full. */
 export function wrap(text: string, width: number): string[] {
   const lines: string[] = [];
   for (let rest of plainText(text).replaceAll("\t", "  ").split("\n")) {
     while (rest.length > width) {
-      const space = rest.slice(0, width + 1).lastIndexOf(" ");
-      const line = space >= width / 2 ? rest.slice(0, space) : head(rest, width);
+      const start = rest.slice(0, width + 1);
+      const end = [start.lastIndexOf(" "), start.lastIndexOf(",", width - 1) + 1].find((at) => at >= width / 2);
+      const line = head(rest, end ?? width);
       lines.push(line.trimEnd());
       rest = rest.slice(line.length).trimStart();
     }

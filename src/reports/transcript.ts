@@ -9,7 +9,7 @@ import { canRerun, rerunCommand, type Whereabouts } from "./rerun.js";
 import { compact, cut, oneLine, wrap } from "./text.js";
 import {
   attemptOf,
-  describeGrade,
+  describeGradeBesideDiff,
   expectedAndActual,
   hanging,
   INTERRUPTION_LABELS,
@@ -50,7 +50,7 @@ export function transcriptReport(run: Run, trial: Trial, options: TranscriptOpti
     const differences = expectedAndActual(grade.differences ?? [], { ...page, room: room - 2 }, limits);
     return hanging(
       `${colors[color](mark)} `,
-      [...linesOf(describeGrade(grade), MAX_LINES.message, 2), ...differences],
+      [...linesOf(describeGradeBesideDiff(grade), MAX_LINES.message, 2), ...differences],
       2,
     );
   };

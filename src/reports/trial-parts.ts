@@ -3,7 +3,7 @@ import type { CallEntry, CallStatus } from "../core/transcript.js";
 import type { Interruption } from "../core/trial.js";
 import type { Layout } from "./layout.js";
 import { count } from "./numbers.js";
-import { compact, oneLine, wrap } from "./text.js";
+import { compact, firstOf, oneLine, wrap } from "./text.js";
 
 export const INTERRUPTION_LABELS: Record<Interruption["kind"], string> = {
   crash: "Crashed",
@@ -30,6 +30,15 @@ export function describeGrade({ grader, invariant, score, reason }: Grade): stri
   const remarks = [invariant && "invariant", score !== null && score > 0 && score < 1 && `score ${score.toFixed(2)}`];
   const remark = remarks.filter(Boolean).join(", ");
   return `${grader}${remark ? ` (${remark})` : ""}${reason ? `: ${reason}` : ""}`;
+}
+
+/** For a grade whose differences are listed too, so that a reason which only spells them out is not read twice. */
+export function describeGradeBesideDiff(grade: Grade): string {
+  const { reason, differences = [] } = grade;
+  const [first] = differences;
+  if (!first?.path || !reason?.startsWith(`${first.path} is `)) return describeGrade(grade);
+  const paths = firstOf(differences, 3, ({ path }) => path).join(", ");
+  return describeGrade({ ...grade, reason: `Not as expected: ${paths}.` });
 }
 
 /** The positions of the calls that a failed grade is about. */
