@@ -114,7 +114,7 @@ function without(items: Json[], others: Json[]): Json[] {
 function failedAttempt(call: CallEntry, calls: CallEntry[]): Explanation {
   const kind = call.status === "invalid" ? "wrong-argument" : call.status === "unknown" ? "wrong-tool" : "tool-error";
   const message = cut(`${call.name} did not succeed (${attemptOf(call)}).`, MESSAGE_LENGTH);
-  return { kind, subject: call.name, call: calls.indexOf(call), message };
+  return { kind, subject: cut(call.name, VALUE_LENGTH), call: calls.indexOf(call), message };
 }
 
 /** Ids and amounts. Words and single digits turn up anywhere by chance. */

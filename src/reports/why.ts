@@ -4,6 +4,7 @@ import { taskTitle } from "./facts.js";
 import { count, plural } from "./numbers.js";
 import type { Report } from "./report.js";
 import { cut, firstOf } from "./text.js";
+import { findingsAndAlerts } from "./troubled-tasks.js";
 
 /** A report's causes in words. All but titles and labels may hold anyone's text. */
 export interface Why {
@@ -34,8 +35,9 @@ export function whyOf({ run, result, trials, causes }: Report): Why | undefined 
   const which = `${grouped < all ? `a sample of ${count(grouped)} of ` : ""}${plural(all, "failure")}`;
   const method = compared === 0 ? "by their grades" : "by first difference from a passing trial";
   const exceptions = compared > 0 && compared < grouped ? ` (${count(grouped - compared)} by their grades)` : "";
+  const blocks = findingsAndAlerts(result).some(({ verdict }) => verdict === "block");
   return {
-    title: run.baseline ? "Why it regressed" : "Why trials failed",
+    title: run.baseline && blocks ? "Why it regressed" : "Why trials failed",
     scope: `${which}${run.baseline ? " in tasks that got worse" : ""}, ${method}${exceptions}`,
     groups: causes.map(({ kind, trials, subjects, example }) => ({
       label: LABELS[kind],
