@@ -1,7 +1,7 @@
 import Libsql from "libsql";
 import { preview } from "../core/json.js";
 import type { Untyped } from "../core/transcript.js";
-import type { SqliteDatabase, SqlParameters } from "./sqlite.js";
+import type { SqliteDatabase, SqlParameters } from "./sqlite-database.js";
 import { type SqlStatement, statementsIn } from "./sqlite-text.js";
 
 interface Prepared extends SqlStatement {

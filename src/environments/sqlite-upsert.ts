@@ -1,7 +1,7 @@
 import { isSetupError, messageOf, SetupError, suggest } from "../core/errors.js";
 import { formatPath, isObject, type Json, type JsonObject, type Path } from "../core/json.js";
-import type { SqlValue } from "./sqlite.js";
 import type { Connection } from "./sqlite-connection.js";
+import type { SqlValue } from "./sqlite-database.js";
 import type { Table } from "./sqlite-snapshot.js";
 import { quoteName } from "./sqlite-text.js";
 
