@@ -26,6 +26,12 @@ test("a nightly run passes, and shows what would have blocked as alerts with the
   expect(text).toMatch(/^## ✅ Pass.*- Alert: The must-pass task "Rückerstattung-0".*<code>Rückerstattung-0/s);
 });
 
+test("a variant is named beside its suite and in the rerun command", async () => {
+  const text = markdownReport([await failedReport({ variant: "short prompt" })]);
+  expect(text).toContain("Block: shop (short prompt)");
+  expect(text).toContain("--variant 'short prompt'");
+});
+
 test("Markdown stays within any size in bytes by dropping whole parts, and keeps the verdict longest", async () => {
   const report = await failedReport();
   const failuresShown = new Set();

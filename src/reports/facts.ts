@@ -35,7 +35,7 @@ export function tally({ passed, failed, errored }: Counts): string {
   return [...parts, ...(errored > 0 ? [`${count(errored)} errored`] : [])].join(", ");
 }
 
-/** Why the verdict is not a pass, and in the nightly tier what would have blocked. */
+/** Why the verdict is not a pass, and for a baseline or the nightly tier what would have blocked. */
 export function reasons({ findings, alerts = [] }: RunResult): string[] {
   return [...sentences(findings), ...sentences(alerts).map((text) => `Alert: ${text}`)];
 }
@@ -136,6 +136,11 @@ export function leftOut(report: Report, shown: number): { text: string; command?
   const names = firstOf(hidden, MAX_LISTED, ({ trial }) => name(trial.task)).join(", ");
   texts.push(`Not shown: ${plural(hidden.length, "task")} with failed or errored trials (${names}).`);
   return { text: texts.join(" "), command: reportCommand(run, news.length, report) };
+}
+
+/** Tells the variants of one suite apart. */
+export function suiteTitle({ suite, variant }: Pick<RunResult, "suite" | "variant">): string {
+  return variant === undefined ? suite : `${suite} (${variant})`;
 }
 
 /** A bare number would not read as a task at the start of a line. */

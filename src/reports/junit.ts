@@ -1,7 +1,7 @@
 import { own } from "../core/json.js";
 import type { TaskInfo } from "../core/suite-info.js";
 import type { Trial, TrialSummary } from "../core/trial.js";
-import { sentences, tally, totals } from "./facts.js";
+import { sentences, suiteTitle, tally, totals } from "./facts.js";
 import { failureLines } from "./failure.js";
 import { joinSections } from "./layout.js";
 import { plainText } from "./plain-text.js";
@@ -41,7 +41,7 @@ function verdictCase(report: Report): Case {
   const { result } = report;
   return {
     // A class of its own, so that no task's name can collide with it.
-    classname: `${result.suite} verdict`,
+    classname: `${suiteTitle(result)} verdict`,
     name: "verdict",
     ms: 0,
     outcome: VERDICT_OUTCOMES[result.verdict],
@@ -60,7 +60,7 @@ function taskCases(report: Report): Case[] {
   for (const { task, latencyMs } of trials) times.set(task, (times.get(task) ?? 0) + (latencyMs ?? 0));
 
   return run.tasks.map((task): Case => {
-    const named = { classname: result.suite, name: task.id, ms: times.get(task.id) ?? 0 };
+    const named = { classname: suiteTitle(result), name: task.id, ms: times.get(task.id) ?? 0 };
     const tallied = own(result.byTask, task.id);
     if (!tallied?.trials) return { ...named, outcome: "skipped", message: "Not run." };
     const trouble = troubled.get(task.id);
@@ -92,7 +92,7 @@ function suiteLines({ run, result }: Report, cases: Case[]): string[] {
   const { verdict, tasks, trials, passed, failed, errored } = result;
   const properties = Object.entries({ run: run.id, verdict, tasks, trials, passed, failed, errored });
   return [
-    `  <testsuite${attributes({ name: result.suite, ...counts(cases), timestamp: run.createdAt.slice(0, 19) })}>`,
+    `  <testsuite${attributes({ name: suiteTitle(result), ...counts(cases), timestamp: run.createdAt.slice(0, 19) })}>`,
     "    <properties>",
     ...properties.map(([name, value]) => `      <property${attributes({ name, value })}/>`),
     "    </properties>",

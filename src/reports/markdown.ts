@@ -1,6 +1,6 @@
 import { worstVerdict } from "../core/result.js";
 import type { Trial } from "../core/trial.js";
-import { comparisonFacts, figureFacts, leftOut, reasons, sentences, totals } from "./facts.js";
+import { comparisonFacts, figureFacts, leftOut, reasons, sentences, suiteTitle, totals } from "./facts.js";
 import { failureContext, failureLines } from "./failure.js";
 import { plural } from "./numbers.js";
 import { withoutRunnerCommands } from "./plain-text.js";
@@ -47,7 +47,7 @@ function* versions(reports: Report[], maxLength: number): Generator<string[]> {
 
 function verdict({ result }: Report): string[] {
   return [
-    `## ${VERDICT_TITLES[result.verdict]}: ${inline(result.suite)}`,
+    `## ${VERDICT_TITLES[result.verdict]}: ${inline(suiteTitle(result))}`,
     `${totals(result)}.`,
     ...bullets(reasons(result)),
   ];

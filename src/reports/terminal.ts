@@ -1,5 +1,15 @@
 import type { Trial } from "../core/trial.js";
-import { comparisonFacts, type Fact, figureFacts, leftOut, reasons, sentences, taskTitle, totals } from "./facts.js";
+import {
+  comparisonFacts,
+  type Fact,
+  figureFacts,
+  leftOut,
+  reasons,
+  sentences,
+  suiteTitle,
+  taskTitle,
+  totals,
+} from "./facts.js";
 import { failureContext, failureLines } from "./failure.js";
 import { createLayout, joinSections, type Layout, type Paint, pack, type TerminalOptions } from "./layout.js";
 import type { Report } from "./report.js";
@@ -59,7 +69,7 @@ function whyLines(report: Report, options: TerminalOptions): string[] {
 
 function headline({ result }: Report, { colors, width }: Layout): string[] {
   const word = result.verdict.toUpperCase();
-  const suite = oneLine(result.suite, width - word.length - 2);
+  const suite = oneLine(suiteTitle(result), width - word.length - 2);
   const title = colors.bold(`${colors[VERDICT_COLORS[result.verdict]](word)}  ${suite}`);
   return beside(title, word.length + 2 + suite.length, totals(result), width, String);
 }

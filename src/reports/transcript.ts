@@ -2,7 +2,7 @@ import type { Grade } from "../core/grade.js";
 import type { Run } from "../core/run.js";
 import { type CallEntry, callsIn, type MessageEntry, type ReasoningEntry } from "../core/transcript.js";
 import type { Trial } from "../core/trial.js";
-import { taskTitle, tokens } from "./facts.js";
+import { suiteTitle, taskTitle, tokens } from "./facts.js";
 import { createLayout, joinSections, type Layout, pack, type TerminalOptions } from "./layout.js";
 import { dollars, duration, plural } from "./numbers.js";
 import { canRerun, rerunCommand, type Whereabouts } from "./rerun.js";
@@ -56,7 +56,7 @@ export function transcriptReport(run: Run, trial: Trial, options: TranscriptOpti
   };
   const title = `${colors[STATUS_COLORS[status]](status.toUpperCase())}  ${oneLine(taskTitle(trial.task), 200)}`;
   return joinSections([
-    [`${colors.bold(title)}  ${colors.dim(`trial ${trial.index} · ${oneLine(run.suite, 200)}`)}`],
+    [`${colors.bold(title)}  ${colors.dim(`trial ${trial.index} · ${oneLine(suiteTitle(run), 200)}`)}`],
     conversation(trial, page),
     [
       ...(interruption
