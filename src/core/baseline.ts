@@ -4,7 +4,7 @@ import type { Fingerprints, TaskInfo } from "./suite-info.js";
 /** One figure over one task's trials. */
 export type Measured = [trials: number, mean: number, deviation: number];
 
-export interface BaselineTask extends Omit<TaskInfo, "id"> {
+export interface BaselineTask extends Pick<TaskInfo, "fingerprint" | "kind" | "mustPass" | "tags"> {
   /** Scored trials only. */
   trials: number;
   passed: number;

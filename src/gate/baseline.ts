@@ -56,7 +56,7 @@ export function baselineOf(run: Run, trials: TrialSummary[]): Baseline {
 }
 
 function recordOf({ task, results, passed, failed }: TaskTrials, measures: Measure[]): BaselineTask {
-  const { id: _, ...info } = task;
+  const { fingerprint, kind, mustPass, tags } = task;
   const measured = measures.flatMap((measure) => {
     const values = covers(measure, task) ? valuesOf(results, measure) : [];
     return values.length > 0 ? [[measure.name, toMeasured(momentsOf(values))] as const] : [];
@@ -68,7 +68,10 @@ function recordOf({ task, results, passed, failed }: TaskTrials, measures: Measu
   return {
     passed,
     trials: passed + failed,
-    ...info,
+    fingerprint,
+    kind,
+    mustPass,
+    tags,
     ...(measured.length > 0 && { measures: Object.fromEntries(measured) }),
     ...(broke.size > 0 && { broke: Object.fromEntries(broke) }),
   };

@@ -4,6 +4,9 @@ import { DEFAULT_FALSE_BLOCK, DEFAULT_POWER, type Policy } from "../core/policy.
 import type { Finding, Note } from "../core/result.js";
 import type { Run } from "../core/run.js";
 import type { Fingerprints, TaskInfo } from "../core/suite-info.js";
+import { groupTasks } from "../stats/allocation.js";
+import { smallestResolvable } from "../stats/drop-test.js";
+import { withMargin } from "../stats/margin.js";
 import { sumOf } from "../stats/sums.js";
 import { MAX_UNSCORED } from "./hard-rules.js";
 import { count, named } from "./words.js";
@@ -36,7 +39,7 @@ export function changesSince(baseline: Baseline, suite: Run): Changes {
 
   const remeasured = measureChanges(baseline.fingerprints, suite.fingerprints);
   const weakened = [
-    ...policyWeakenings(baseline.policy, suite.policy),
+    ...policyWeakenings(baseline, suite.policy),
     ...taskWeakenings(baseline, suite.tasks, removedTasks),
     ...invariantWeakenings(baseline.fingerprints, suite.fingerprints),
   ];
@@ -119,16 +122,28 @@ function taskWeakenings(baseline: Baseline, tasks: TaskInfo[], removedTasks: str
     .map(([loss, ids]) => `${count(ids.length, "task")} ${ids.length === 1 ? "is" : "are"} ${loss} (${named(ids)})`);
 }
 
-function policyWeakenings(before: Policy, after: Policy): string[] {
-  const now = strictnessOf(after);
-  return [...strictnessOf(before)]
+function policyWeakenings(baseline: Baseline, after: Policy): string[] {
+  const before = baseline.policy;
+  const usualDrop = (before.drop === undefined) === (after.drop === undefined) ? 0 : defaultDropOf(baseline);
+  const now = strictnessOf(after, usualDrop);
+  return [...strictnessOf(before, usualDrop)]
     .filter(([name, { strictness }]) => (now.get(name)?.strictness ?? -Infinity) < strictness)
     .map(([name, { shown }]) => `gate.${name} went from ${shown} to ${now.get(name)?.shown ?? "unset"}`);
 }
 
+/** What leaving `drop` unset comes to, with the usual budget. */
+function defaultDropOf({ tasks, policy }: Baseline): number {
+  const gated = Object.values(tasks).filter(({ kind, trials }) => kind === "regression" && trials > 0);
+  if (gated.length === 0) return 1;
+  const rates = { falseBlock: policy.falseBlock ?? DEFAULT_FALSE_BLOCK, miss: 1 - (policy.power ?? DEFAULT_POWER) };
+  return (
+    smallestResolvable(groupTasks(gated), { first: 1, most: 10 * gated.length }, withMargin(rates, gated, true)) ?? 1
+  );
+}
+
 /** Each setting that is in force, with a number that is larger when the setting blocks more. */
-function strictnessOf(policy: Policy): Map<string, { strictness: number; shown: string }> {
-  const settings = new Map([["drop", { strictness: 0, shown: "the smallest that can be resolved" }]]);
+function strictnessOf(policy: Policy, usualDrop: number): Map<string, { strictness: number; shown: string }> {
+  const settings = new Map([["drop", { strictness: -usualDrop, shown: `unset (about ${usualDrop})` }]]);
   const add = (name: string, value: number | undefined, sign: 1 | -1): void => {
     if (value !== undefined) settings.set(name, { strictness: sign * value, shown: String(value) });
   };

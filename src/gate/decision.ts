@@ -3,7 +3,7 @@ import type { Run } from "../core/run.js";
 import { detectableDrop } from "../stats/strength.js";
 import { sumOf } from "../stats/sums.js";
 import { comparisonOf } from "./comparison.js";
-import { OPENING, pairOf, type Results } from "./evidence.js";
+import { type Extent, OPENING, pairOf, type Results } from "./evidence.js";
 import { hardFindings } from "./hard-rules.js";
 import { Inquiry } from "./inquiry.js";
 import { type Layout, layoutOf } from "./layout.js";
@@ -35,9 +35,9 @@ interface Examination extends Omit<Decision, "verdict"> {
 export function decide(run: Run, tasks: TaskTrials[]): { decision: Decision; fair: FairTrials } {
   const examined = isSequential(run) ? examineSequential(run, tasks) : examineFixed(run, tasks);
   const { comparison, fair, unfinished } = examined;
-  const cap = capOf(run);
+  const cap = run.kind === "import" || run.kind === "grade" ? undefined : capOf(run);
   const purse =
-    cap === undefined || run.trialsPerTask === null
+    cap === undefined
       ? undefined
       : new Purse(
           cap,
@@ -83,22 +83,19 @@ function examineSequential(run: Run, tasks: TaskTrials[]): Examination {
     const { message, remedy } = unresolvable(layout);
     findings.push({ verdict: "inconclusive", rule: "unresolvable", message: `${message} ${remedy}` });
   }
-  const { trials } = totalCounts(tasks);
-  const finding: Finding =
-    trials >= layout.budget
-      ? inconclusive(
-          "budget",
-          `The budget of ${count(trials, "trial")} ran out while a collapse was being confirmed. Raise --trials.`,
-        )
-      : inconclusive(
-          "incomplete",
-          `The run stopped after ${count(trials, "trial")}, before its verdict was known. Finish it with --resume.`,
-        );
+  const seen = resolution.provisional && inquiry.mean.looks > 0;
+  const smallest = seen ? smallestSeen(layout, results, extent) : (resolution.drop ?? smallestDropOf(layout));
+  if (seen) findings.push(...tooFewTrials(layout, smallest, findings));
+  const trials = count(totalCounts(tasks).trials, "trial");
+  const finding =
+    totalCounts(tasks).trials >= layout.budget
+      ? inconclusive("budget", `The budget of ${trials} ran out while a collapse was being confirmed. Raise --trials.`)
+      : inconclusive("incomplete", `The run stopped after ${trials}, before its verdict. Finish it with --resume.`);
   const extents = layout.subjects.map(extent);
   return {
     findings: run.tasks.length > 0 ? findings : [NO_TRIALS],
     notes: [...(layout.changes?.notes ?? []), ...inquiry.notes],
-    comparison: comparisonOf(layout, results, extent, resolution.drop ?? smallestDropOf(layout)),
+    comparison: comparisonOf(layout, results, extent, smallest),
     fair: { forRates: (at) => extents[at] as number, forRepeats: layout.first },
     unfinished: inquiry.open > 0 ? { tasks: inquiry.wanted.map(({ task }) => task), finding } : undefined,
   };
@@ -115,7 +112,7 @@ function examineFixed(run: Run, allTasks: TaskTrials[]): Examination {
   );
   const findings = [...(layout.changes?.findings ?? [])];
   const notes = [...(layout.changes?.notes ?? [])];
-  const smallest = smallestSeen(layout, results);
+  const smallest = smallestSeen(layout, results, OPENING);
   const limit = tasks === allTasks ? Infinity : 1;
   const examination = {
     findings,
@@ -141,21 +138,29 @@ function examineFixed(run: Run, allTasks: TaskTrials[]): Examination {
   }
 
   const inquiry = new Inquiry(layout, results);
-  const asked = run.policy.drop ?? COARSEST_DROP;
-  const fell = inquiry.findings.some(({ rule }) => rule === "pass-rate");
-  if (layout.tested.length > 0 && !fell && (smallest ?? Infinity) > asked) {
-    const message = `With these trials ${cannotResolve(asked, smallest)} Run more trials a task on both sides, add tasks, or set a larger gate.drop.`;
-    if (run.tier === "nightly") notes.push({ rule: "unresolvable", message });
-    else findings.push(inconclusive("unresolvable", message));
+  findings.push(...inquiry.findings);
+  notes.push(...inquiry.notes);
+  for (const { verdict, ...note } of tooFewTrials(layout, smallest, findings)) {
+    if (run.tier === "nightly") notes.push(note);
+    else findings.push({ verdict, ...note });
   }
-  return { ...examination, findings: [...findings, ...inquiry.findings], notes: [...notes, ...inquiry.notes] };
+  return examination;
+}
+
+/** Finding no fall is no pass if the trials could not have shown one. */
+function tooFewTrials({ run, tested }: Layout, smallest: number | null, findings: Finding[]): Finding[] {
+  const asked = run.policy.drop ?? COARSEST_DROP;
+  if (tested.length === 0 || (smallest ?? Infinity) <= asked || findings.some(({ rule }) => rule === "pass-rate"))
+    return [];
+  const remedy = "Give the baseline and the run more trials a task, add tasks, or set a larger gate.drop.";
+  return [inconclusive("unresolvable", `With these trials ${cannotResolve(asked, smallest)} ${remedy}`)];
 }
 
 /** The smallest drop that a run of a fixed size would have blocked as often as `power`. */
-function smallestSeen(layout: Layout, results: Results): number | null {
+function smallestSeen(layout: Layout, results: Results, extent: Extent): number | null {
   if (!layout.changes?.comparable || layout.paired.length === 0) return null;
   const pairs = layout.tested
-    .map((subject) => pairOf(results, subject, OPENING, "left out"))
+    .map((subject) => pairOf(results, subject, extent, "left out"))
     .filter(({ after }) => after.trials > 0);
   return reportedDrop(layout, pairs.length > 0 ? detectableDrop(pairs, layout.rates) : null);
 }

@@ -15,6 +15,11 @@ export function isBrokenInvariant({ invariant, status }: Grade): boolean {
   return invariant === true && status === "fail";
 }
 
+/** An errored trial runs again on --resume, unless it broke an invariant: that stands however the trial ended. */
+export function isFinal({ status, grades }: TrialSummary): boolean {
+  return status !== "errored" || grades.some(isBrokenInvariant);
+}
+
 export function mustAlwaysPass({ mustPass, kind }: TaskInfo, tier: Tier | undefined): boolean {
   return mustPass || (tier === "commit" && kind === "regression");
 }

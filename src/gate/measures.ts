@@ -110,7 +110,7 @@ function limitsOf(policy: Policy, group: "floors" | "maxDrops"): Limit[] {
 }
 
 /** Capability tasks count towards what a run uses, but their results never block. */
-export function covers({ scale, tag }: Measure, task: Omit<TaskInfo, "id">): boolean {
+export function covers({ scale, tag }: Measure, task: Pick<TaskInfo, "kind" | "tags">): boolean {
   return scale === "amount" || (task.kind === "regression" && (tag === undefined || task.tags.includes(tag)));
 }
 

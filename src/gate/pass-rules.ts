@@ -14,8 +14,8 @@ import { count, percent, points } from "./words.js";
 const SUSPECT_LOSS = 0.3;
 
 /** The first `trials` of the allocation, and the opening of every task that is not in it. */
-export function extentOf({ subjects, tested }: Layout, allocation: Allocation | null, trials: number): Extent {
-  if (!allocation || trials <= allocation.least) return OPENING;
+export function extentOf({ subjects, tested, first }: Layout, allocation: Allocation | null, trials: number): Extent {
+  if (!allocation || trials <= tested.length * first) return OPENING;
   const extents = subjects.map(OPENING);
   const shares = allocation.share(trials);
   tested.forEach(({ at }, position) => {
@@ -43,7 +43,7 @@ export function* meanRule(
   onLook: (at: number) => void,
 ): Rule {
   const { tested, paired } = layout;
-  const halveTies = layout.sequential && layout.confirmations > layout.first;
+  const halveTies = layout.sequential && layout.confirmations > layout.first && !resolution?.provisional;
   const allocation = resolution?.allocation ?? null;
   for (const [at, look] of looksOf(layout, resolution).entries()) {
     const extent = extentOf(layout, allocation, look.trials);

@@ -1,7 +1,10 @@
 import type { Problem } from "../core/errors.js";
+import { DEFAULT_POWER } from "../core/policy.js";
 import { Allocation, groupTasks, type TaskGroups } from "../stats/allocation.js";
+import type { ErrorRates } from "../stats/boundaries.js";
 import { type Budget, type DropTest, dropTest, smallestResolvable } from "../stats/drop-test.js";
-import { meanOf } from "../stats/sums.js";
+import { detectableDrop } from "../stats/strength.js";
+import { clamp, meanOf } from "../stats/sums.js";
 import type { Layout } from "./layout.js";
 import { count, points } from "./words.js";
 
@@ -9,6 +12,7 @@ import { count, points } from "./words.js";
 export const COARSEST_DROP = 0.25;
 /** This share of the budget beyond the opening is kept for confirming collapses. */
 const RESERVE = 0.1;
+const STEADY_TRIALS = 3;
 const LARGER_SIZES = [3, 5, 10, 20, 40, 80];
 
 /** What a sequential run can resolve, and the test that does it. */
@@ -19,6 +23,8 @@ export interface Resolution {
   /** Where further trials go; it serves the policy's own rules too. */
   allocation: Allocation | null;
   resolvable: boolean;
+  /** Only the run's own trials will show whether the drop was resolvable. */
+  provisional?: true;
 }
 
 export function resolutionOf(layout: Layout, asked = layout.run.policy.drop): Resolution {
@@ -29,16 +35,36 @@ export function resolutionOf(layout: Layout, asked = layout.run.policy.drop): Re
   const tested =
     asked === undefined ? (smallestResolvable(suite, budget, layout.rates) ?? 1) : testedDrop(layout, asked);
   const drop = asked ?? wholeDrop(layout, tested);
-  const test = dropTest(suite, budget, layout.rates, Math.min(1, tested));
+  // At the very limit, the power that was promised will do, without its margin.
+  const bare = { ...layout.rates, miss: 1 - (layout.run.policy.power ?? DEFAULT_POWER) };
+  const sized = (rates: ErrorRates): DropTest | null => dropTest(suite, budget, rates, Math.min(1, tested));
+  const test = sized(layout.rates) ?? (asked === undefined ? null : sized(bare));
   // A fall of more than the tested tasks can lose reaches the must-pass tasks, which need no test.
-  const resolvable = (test !== null || tested >= 1) && drop <= (asked ?? COARSEST_DROP);
-  if (!resolvable) return { drop: null, test: null, allocation: null, resolvable };
-  return {
-    drop,
-    test,
-    allocation: test?.allocation ?? new Allocation(suite, 1, budget.first, budget.most),
-    resolvable,
-  };
+  if ((test || tested >= 1) && drop <= (asked ?? COARSEST_DROP)) {
+    const allocation = test?.allocation ?? new Allocation(suite, 1, budget.first, budget.most);
+    return { drop, test, allocation, resolvable: true };
+  }
+  return ifSteady(layout, asked ?? COARSEST_DROP) ?? { drop: null, test: null, allocation: null, resolvable: false };
+}
+
+/**
+ * A baseline of one trial a task cannot show how flaky the tasks are, so the worst was assumed. If steady tasks
+ * would resolve the drop, one test on a few trials of each is worth trying.
+ */
+function ifSteady(layout: Layout, drop: number): Resolution | undefined {
+  const { tested, rates } = layout;
+  if (tested.some(({ before }) => before.trials > 1)) return undefined;
+  const { first, most } = budgetOf(layout, layout.run.trialsPerTask ?? 1);
+  const affordable = Math.floor(most / tested.length);
+  const perTask = [clamp(STEADY_TRIALS, first, affordable), affordable].find((trials) => {
+    const pairs = tested.map(({ before }) => ({ before, after: { passed: before.passed * trials, trials } }));
+    return (reportedDrop(layout, detectableDrop(pairs, rates)) ?? Infinity) <= drop;
+  });
+  if (perTask === undefined) return undefined;
+  const trials = perTask * tested.length;
+  const allocation = new Allocation(groupsOf(layout), drop, perTask, trials);
+  const look = { trials, blockChance: rates.falseBlock, passFall: Infinity, endsIfUnchanged: 1, endsIfRegressed: 1 };
+  return { drop, test: { allocation, looks: [look] }, allocation, resolvable: true, provisional: true };
 }
 
 /** What the gate would take for `drop`, were there no limit to how coarse it may be. */

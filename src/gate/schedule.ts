@@ -1,5 +1,6 @@
 import type { Run } from "../core/run.js";
 import { type TrialKey, type TrialSummary, trialId } from "../core/trial.js";
+import { isFinal } from "./hard-rules.js";
 import { SequentialSchedule } from "./sequential-schedule.js";
 import { capOf, Purse } from "./spend-cap.js";
 import { isSequential, plannedPerTask } from "./task-trials.js";
@@ -25,7 +26,7 @@ export function createSchedule(run: Run, stored: TrialSummary[]): Schedule {
 
 /** Round by round over the tasks, whatever the results. */
 function fixedSchedule(run: Run, stored: TrialSummary[]): Schedule {
-  const scored = new Set(stored.filter(({ status }) => status !== "errored").map(trialId));
+  const done = new Set(stored.filter(isFinal).map(trialId));
   const total = run.tasks.length * plannedPerTask(run);
   let position = 0;
   return {
@@ -34,7 +35,7 @@ function fixedSchedule(run: Run, stored: TrialSummary[]): Schedule {
         const task = run.tasks[position % run.tasks.length]?.id as string;
         const key = { task, index: run.onlyIndex ?? Math.floor(position / run.tasks.length) };
         position++;
-        if (!scored.has(trialId(key))) return key;
+        if (!done.has(trialId(key))) return key;
       }
       return undefined;
     },

@@ -2,7 +2,7 @@ import type { Run } from "../core/run.js";
 import type { TrialKey, TrialSummary } from "../core/trial.js";
 import { sumOf } from "../stats/sums.js";
 import type { Results } from "./evidence.js";
-import { isBrokenInvariant } from "./hard-rules.js";
+import { isBrokenInvariant, isFinal } from "./hard-rules.js";
 import { Inquiry } from "./inquiry.js";
 import { type Layout, layoutOf, type Subject } from "./layout.js";
 import { type Resolution, resolutionOf } from "./resolution.js";
@@ -30,8 +30,7 @@ export class SequentialSchedule {
     this.#started = run.tasks.map(() => []);
     for (const trial of stored) {
       if (!this.#subjects.has(trial.task)) continue;
-      // A broken invariant stands, however the trial ended.
-      if (trial.status === "errored" && !trial.grades.some(isBrokenInvariant)) this.#repeats.push(trial);
+      if (!isFinal(trial)) this.#repeats.push(trial);
       else if (this.#start(trial)) this.#put(trial);
     }
     this.#inquiry = new Inquiry(this.#layout, this.#results, this.#resolution);
@@ -74,7 +73,7 @@ export class SequentialSchedule {
     const { wanted, mean } = this.#inquiry;
     const known = this.#trials + wanted.length - this.#nextWanted;
     const looks = mean.open ? (this.#resolution.test?.looks.slice(mean.looks) ?? []) : [];
-    const asked = mean.looks > 0 ? (looks[0]?.trials ?? 0) : (this.#resolution.allocation?.least ?? 0);
+    const asked = mean.looks > 0 ? (looks[0]?.trials ?? 0) : this.#layout.tested.length * this.#layout.first;
     const further = sumOf(looks, (look) => look.endsIfUnchanged * (look.trials - asked));
     const chance = sumOf(looks, (look) => look.endsIfUnchanged);
     return Math.min(this.#layout.budget, known + (chance > 0 ? Math.round(further / chance) : 0));

@@ -91,14 +91,11 @@ function whyNotPoolable(baseline: Baseline, run: Run): string | undefined {
 }
 
 function differenceBeyondLuck(pairs: (TallyPair & { id: string })[], chance: number): string | undefined {
-  if (chance < BEYOND_LUCK) {
-    const { before, after } = ratesOf(pairs);
-    return `It passed ${percent(after)} against the baseline's ${percent(before)}`;
-  }
-  const turned = pairs.filter(
-    (pair) => Math.max(evidenceOfCollapse(pair), evidenceOfCollapse(reversed(pair))) * TASK_BEYOND_LUCK >= pairs.length,
-  );
-  return turned.length > 0 ? `It gave the opposite result on ${named(turned.map(({ id }) => id))}` : undefined;
+  const evidence = (pair: TallyPair): number => Math.max(evidenceOfCollapse(pair), evidenceOfCollapse(reversed(pair)));
+  const turned = pairs.filter((pair) => evidence(pair) * TASK_BEYOND_LUCK >= pairs.length);
+  if (turned.length > 0) return `It gave the opposite result on ${named(turned.map(({ id }) => id))}`;
+  const { before, after } = ratesOf(pairs);
+  return chance < BEYOND_LUCK ? `It passed ${percent(after)} against the baseline's ${percent(before)}` : undefined;
 }
 
 function reversed({ before, after }: TallyPair): TallyPair {

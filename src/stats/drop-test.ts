@@ -34,7 +34,8 @@ export interface DropTest {
 /** The first needs the fewest trials on average, but 12% more strength at its end than a single look. */
 const SPENDINGS: Spending[] = [
   [2, 0.8],
-  [3, 2],
+  [3, 1.6],
+  [5, 3.5],
 ];
 const ROOM_TO_STOP_EARLY = 0.12;
 
