@@ -1,5 +1,4 @@
 // Plays simulated histories through the product's own drift code, and looks for an alert after every run.
-import { fileURLToPath } from "node:url";
 import { samplesOf, trendsOf } from "../src/gate/drift.ts";
 import { createRandom } from "./gate/random.js";
 
@@ -78,8 +77,9 @@ function drawRun({ figure, trials: usual, mood = 0, churn }, random, all, worse)
   return { run: { id: "", kind: "run", tasks, trialsPerTask }, trials };
 }
 
-if (process.argv[1] === fileURLToPath(import.meta.url)) {
-  const repeats = Number(process.argv[2] ?? 1000);
+// `npm run bench:drift` pipes the bundle to Node; the tests only import.
+if (process.argv[1] === "-") {
+  const repeats = Number(process.argv[2] ?? 2000);
   console.log("| History | Runs | With an alert | Median run of the first |\n| :-- | --: | --: | --: |");
   for (const [name, setting] of Object.entries(SETTINGS)) {
     const { alerted, medianRun } = measureDrift(setting, repeats);

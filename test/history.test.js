@@ -1,7 +1,7 @@
-import { createServer } from "node:http";
-import { describe, expect, onTestFinished, test } from "vitest";
+import { describe, expect, test } from "vitest";
 import { measureDrift, SETTINGS } from "../bench/drift.js";
 import { project } from "./support.js";
+import { webhook } from "./views-support.js";
 
 const TASKS = Array.from({ length: 40 }, (_, at) => at);
 const FINGERPRINTS = { fixture: "f", graders: {}, invariants: {} };
@@ -55,19 +55,6 @@ async function stored(exports) {
 async function historyOf(exports, ...args) {
   const { json } = await stored(exports);
   return (await json(["history", ...args])).document.suites[0];
-}
-
-/** A webhook that gives these statuses in turn. */
-async function webhook(...statuses) {
-  const requests = [];
-  const server = createServer(async (request, response) => {
-    const body = Buffer.concat(await request.toArray()).toString();
-    requests.push({ path: request.url, body: JSON.parse(body) });
-    response.writeHead(statuses.shift() ?? 200, { location: "/elsewhere" }).end();
-  });
-  await new Promise((listening) => server.listen(0, "127.0.0.1", listening));
-  onTestFinished(() => server.close());
-  return { url: `http://127.0.0.1:${server.address().port}/hook/t0ps3cret`, requests, server };
 }
 
 test("an empty store says how to fill it, and is no error", async () => {

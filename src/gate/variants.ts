@@ -24,7 +24,7 @@ export function compareVariants(runs: StoredRun[]): VariantTable {
   const z = upperQuantile(FALSE_DIFFERENCE / 2 / Math.max(1, runs.length - 1));
   const variants = entries.map(
     ({ run, trials, result, tallies }, at): VariantRow => ({
-      variant: run.variant ?? "default",
+      variant: run.variant ?? "agent",
       run: run.id,
       verdict: result.verdict,
       trials: result.trials,

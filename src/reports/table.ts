@@ -8,6 +8,8 @@ export interface Column<Row> {
   cell(row: Row): string;
   /** Default: to the right, as suits figures. */
   left?: true;
+  /** Where to break a table that is too wide. */
+  startsGroup?: true;
   paint?(row: Row): Paint | undefined;
 }
 
@@ -17,7 +19,7 @@ const MAX_CELL_LENGTH = 40;
 
 /** Columns that do not fit the width go into a further table below, which repeats the first. */
 export function terminalTable<Row>(columns: Column<Row>[], rows: Row[], { colors, width }: Layout): string[] {
-  const [first, ...others] = columns.map(({ heading, cell, left, paint }) => {
+  const [first, ...others] = columns.map(({ heading, cell, left, startsGroup, paint }) => {
     const texts = [heading, ...rows.map(cell)].map((text) => oneLine(text, MAX_CELL_LENGTH));
     const size = texts.reduce((longest, { length }) => Math.max(longest, length), 0);
     const paints = [colors.dim, ...rows.map((row) => paint?.(row))];
@@ -25,13 +27,14 @@ export function terminalTable<Row>(columns: Column<Row>[], rows: Row[], { colors
       const [painted, padding] = [text && (paints[at] ?? String)(text), " ".repeat(size - text.length)];
       return left ? painted + padding : padding + painted;
     });
-    return { size, lines };
+    return { size, lines, startsGroup };
   });
   if (!first) return [];
-  const tables: (typeof first)[] = [];
+  const isTooWide = others.reduce((sum, { size }) => sum + GAP.length + size, INDENT.length + first.size) > width;
+  const tables: { size: number; lines: string[] }[] = [];
   for (const column of others) {
     let table = tables.at(-1);
-    if (!table || table.size + GAP.length + column.size > width) {
+    if (!table || (isTooWide && column.startsGroup) || table.size + GAP.length + column.size > width) {
       table = { size: INDENT.length + first.size, lines: first.lines.map((line) => INDENT + line) };
       tables.push(table);
     }

@@ -35,7 +35,7 @@ function columnsOf({ k, variants }: VariantTable, colors?: Layout["colors"]): Co
     { heading: "Quality", left: true, cell: judgement, paint },
     ...ifKnown("passHatK", { heading: `pass^${k}`, cell: ({ passHatK }) => percent(passHatK) }),
     { heading: "Verdict", left: true, cell: ({ verdict }) => verdict },
-    { heading: "Cost a trial", cell: (row) => orUnknown(row.costPerTrialUsd, dollars) },
+    { heading: "Cost a trial", startsGroup: true, cell: (row) => orUnknown(row.costPerTrialUsd, dollars) },
     ...ifKnown("costPerTrialUsd", { heading: "Cost a pass", cell: costPerPass }),
     ...ifKnown("tokensPerTrial", { heading: "Tokens", cell: (row) => orUnknown(row.tokensPerTrial, count) }),
     { heading: "Median", cell: ({ latencyMs }) => orUnknown(latencyMs?.p50, duration) },
