@@ -18,6 +18,8 @@ export type { Environment, ToolContext, ToolDefinition } from "./environments/en
 export { environment, peek } from "./environments/json.js";
 export { sqliteEnvironment } from "./environments/sqlite.js";
 export type { SqliteDatabase } from "./environments/sqlite-database.js";
+export { type CallPredicate, everyCall, never } from "./graders/invariants/each-call.js";
+export { type OnlyAfterOptions, onlyAfter } from "./graders/invariants/only-after.js";
 export { keepSecret } from "./privacy/secrets.js";
 export { baseline, gate, plan, run, runVariants, trialsOf } from "./runner/api.js";
 export type { BaselineOptions, GateOptions, PlanOptions, RunOptions } from "./runner/library-options.js";

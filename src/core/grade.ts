@@ -1,7 +1,7 @@
 import type { PathProblem } from "./errors.js";
 import type { Json } from "./json.js";
 import type { Task } from "./task.js";
-import type { ToolCall, Transcript, Untyped, UntypedTools } from "./transcript.js";
+import type { ToolCall, Transcript, Untyped } from "./transcript.js";
 
 /** `unknown`: the grader could not tell. `error`: the grader broke. Neither is a pass or a fail. */
 export type GradeStatus = "pass" | "fail" | "unknown" | "error";
@@ -28,7 +28,7 @@ export interface Grade {
   differences?: Difference[];
 }
 
-export interface GraderInput<State = Untyped, Tools = UntypedTools> {
+export interface GraderInput<State = Untyped, Tools = Untyped> {
   task: Task;
   /** The agent's last message; empty if it sent none. */
   reply: string;
@@ -47,7 +47,8 @@ export interface GradeDetails extends Pick<Grade, "reason" | "call" | "differenc
 
 export type GraderResult = boolean | number | GradeDetails;
 
-export interface Grader<State = Untyped, Tools = UntypedTools> {
+/** `Tools` defaults to `any`, which alone lets a plain `Grader` serve in a suite whose tools are typed. */
+export interface Grader<State = Untyped, Tools = Untyped> {
   (input: GraderInput<State, Tools>): GraderResult | Promise<GraderResult>;
   /** A built-in grader's name and options, which stand for it in fingerprints. They may hold functions. */
   settings?: unknown;

@@ -1,0 +1,56 @@
+import type { PathProblem } from "../../core/errors.js";
+import type { Grader, GraderInput, ToolDescriptions } from "../../core/grade.js";
+import type { CallEntry, Untyped } from "../../core/transcript.js";
+import { misspelt } from "../../environments/path-pattern.js";
+import { checkFunction, checkTool } from "../check-names.js";
+import { describeCall } from "../describe-call.js";
+import { ask, brokenBy, builtIn, type ToolName } from "./parts.js";
+
+/** A synchronous test of one call. It is never given arguments that the tool's schema rejected. */
+export type CallPredicate<Args = Untyped, State = Untyped> = (
+  args: Args,
+  call: CallEntry<string, Args>,
+  input: GraderInput<State>,
+) => boolean;
+
+/** No attempt to call the tool, or none that the predicate accepts. The environment need not have the tool. */
+export function never<State = Untyped, Tools = Untyped, Name extends string = string>(
+  tool: Name,
+  predicate?: CallPredicate<Name extends keyof Tools ? Tools[Name] : Untyped, State>,
+): Grader<State, Tools> {
+  return builtIn(
+    { never: tool, predicate },
+    (tools) => [...checkPossibleTool(tool, tools), ...(predicate === undefined ? [] : checkFunction(predicate, []))],
+    (input) => {
+      for (const [at, call] of input.calls.entries()) {
+        if (call.name !== tool || (predicate && !ask(call, () => predicate(call.args, call, input)))) continue;
+        return brokenBy(at, `${describeCall(call)} is forbidden.`);
+      }
+      return true;
+    },
+  );
+}
+
+/** The predicate accepts every call of the tool, refused ones too. */
+export function everyCall<State = Untyped, Tools = Untyped, Name extends ToolName<Tools> = ToolName<Tools>>(
+  tool: Name,
+  predicate: CallPredicate<Tools[Name], State>,
+): Grader<State, Tools> {
+  return builtIn(
+    { everyCall: tool, predicate },
+    (tools) => [...checkTool(tool, tools, []), ...checkFunction(predicate, [])],
+    (input) => {
+      for (const [at, call] of input.calls.entries()) {
+        if (call.name !== tool || ask(call, () => predicate(call.args, call, input)) !== false) continue;
+        return brokenBy(at, `${describeCall(call)} does not meet the condition.`);
+      }
+      return true;
+    },
+  );
+}
+
+/** A name that no tool has is fine, unless it is a slip for one that a tool has. */
+function checkPossibleTool(tool: unknown, tools: ToolDescriptions): PathProblem[] {
+  const isAbsentOnPurpose = typeof tool === "string" && tool !== "" && misspelt(tool, tools.keys()) === undefined;
+  return isAbsentOnPurpose ? [] : checkTool(tool, tools, []);
+}
