@@ -26,6 +26,7 @@ export function measure(setting, { repeats, seed, shapes = Object.keys(SHAPES) }
   const random = createRandom(seed);
   const cell = {
     drop: 0,
+    refused: 0,
     unchanged: new Outcomes(),
     regressed: new Map(shapes.map((shape) => [shape, new Outcomes()])),
   };
@@ -34,6 +35,11 @@ export function measure(setting, { repeats, seed, shapes = Object.keys(SHAPES) }
     const suite = drawSuite(setting, random);
     const baseline = freeze(suite, setting, random);
     const result = gate(suite, baseline, suite.agent, setting, random);
+    // A drop that this baseline cannot resolve is refused before any trial, whatever the agent.
+    if (result.trials === 0) {
+      cell.refused += 1 / repeats;
+      continue;
+    }
     cell.unchanged.add(result);
     const drop = setting.policy.drop ?? result.comparison?.detectableDrop;
     if (drop) cell.drop += (drop - cell.drop) / ++resolved;

@@ -17,6 +17,7 @@ const misses = [];
 const COLUMNS = [
   "Suite",
   "Drop",
+  "Refused %",
   "False blocks %",
   "Inconclusive %",
   "Power %: scaled / broken / log-odds / flaky",
@@ -29,18 +30,19 @@ function rowOf(section, setting, { promised, target = Infinity }) {
     (hash, letter) => (31 * hash + letter.codePointAt(0)) | 0,
     options.seed,
   );
-  const { drop, unchanged, regressed } = measure(setting, { ...options, seed });
+  const { drop, refused, unchanged, regressed } = measure(setting, { ...options, seed });
   const powers = [...regressed.values()].map((outcomes) => outcomes.mean("block"));
   const { falseBlock = DEFAULT_FALSE_BLOCK, power = DEFAULT_POWER } = setting.policy;
-  // Inconclusive counts as wrong on both sides.
+  // Inconclusive counts as wrong on both sides, and so does a refusal where there is a target.
   const holds =
     1 - unchanged.mean("pass") <= falseBlock + 1e-9 &&
     Math.min(...powers) >= power &&
     unchanged.mean("trials") <= target;
-  if (promised && !holds) misses.push(`${section}: ${setting.name}`);
+  if (promised && (!holds || (refused > 0 && target < Infinity))) misses.push(`${section}: ${setting.name}`);
   return [
     setting.name,
     drop.toFixed(3),
+    percent(refused),
     percent(unchanged.mean("block")),
     percent(unchanged.mean("inconclusive")),
     powers.map(percent).join(" / "),

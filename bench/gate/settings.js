@@ -29,7 +29,7 @@ export const PROMISED = {
   "false-block": ["falseBlock 2%", each(({ policy }) => ({ policy: { drop: policy.drop } }))],
   defaults: ["All defaults", each(() => ({ policy: {} }))],
   rules: ["8 tags, a cost rule and a grader's largest drop", WITH_RULES],
-  flight: ["32 trials in flight, failures ending first", each(() => ({ inFlight: 32 }))],
+  flight: ["32 trials in flight, failures ending first", each(() => ({ inFlight: 32 }), [airline, retail])],
   short: [
     "Short and uneven baselines, all defaults",
     [

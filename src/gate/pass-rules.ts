@@ -51,7 +51,7 @@ export function* meanRule(
     onLook(at);
     const pairs = tested.map((subject) => pairOf(results, subject, extent, unscored));
     const fall = meanOf(pairs, ({ before, after }) => rateOf(before) - rateOf(after));
-    if (fall > 0 && chanceOfFall(pairs, { halveTies }) <= look.blockChance) {
+    if (fall > 0 && chanceOfFall(pairs, { halveTies, threshold: look.blockChance }) <= look.blockChance) {
       const fell = describeFall(paired.map((subject) => pairOf(results, subject, extent, "left out")));
       return { verdict: "block", rule: "pass-rate", message: `The pass rate ${fell}, more than luck explains.` };
     }

@@ -12,6 +12,8 @@ export interface TestOptions {
   figure?: (tally: Tally) => number;
   /** Counts a tie with the observed fall as half, which suits a boundary that was set on a normal curve. */
   halveTies?: boolean;
+  /** Only which side of this the answer lies on matters, so one that is far from it may be rough. */
+  threshold?: number;
 }
 
 /** The ways in which one task's passes can be dealt between the runs, from the largest fall to the smallest. */
@@ -24,6 +26,7 @@ interface Dealings {
 
 /** With more dealings than this in all, a curve is as good as counting them. */
 const MAX_COUNTED = 120;
+const ALWAYS_COUNTED = 25;
 /** Falls are counted in units of this share of the mean step between two dealings. */
 const UNITS_PER_STEP = 6;
 
@@ -31,13 +34,18 @@ const UNITS_PER_STEP = 6;
  * The one-sided p-value for a fall in the sum of the tasks' figures. If nothing changed, each task's passes are dealt
  * at random between the two runs, whatever its true rate. With one trial a task in both, this is McNemar's exact test.
  */
-export function chanceOfFall(pairs: readonly TallyPair[], { figure = rateOf, halveTies }: TestOptions = {}): number {
+export function chanceOfFall(pairs: readonly TallyPair[], options: TestOptions = {}): number {
+  const { figure = rateOf, halveTies, threshold } = options;
   const tasks = pairs.filter(isMixed).map((pair) => dealingsOf(pair, figure));
   const range = sumOf(tasks, ({ falls }) => (falls[0] as number) - (falls.at(-1) as number));
   if (range === 0) return 1;
   const steps = sumOf(tasks, ({ falls }) => falls.length - 1);
-  if (steps <= MAX_COUNTED) return countTail(tasks, range / steps / UNITS_PER_STEP, halveTies ? 0.5 : 1);
+  const rough = curveTail(tasks, halveTies ? 0 : range / steps / 2);
+  const isFar = threshold !== undefined && steps > ALWAYS_COUNTED && Math.abs(Math.log(rough / threshold)) > 1;
+  return steps > MAX_COUNTED || isFar ? rough : countTail(tasks, range / steps / UNITS_PER_STEP, halveTies ? 0.5 : 1);
+}
 
+function curveTail(tasks: Dealings[], halfStep: number): number {
   let [excess, variance, thirdCumulant] = [0, 0, 0];
   for (const { falls, chances, observed } of tasks) {
     const mean = falls.reduce((sum, fall, at) => sum + fall * (chances[at] as number), 0);
@@ -48,7 +56,7 @@ export function chanceOfFall(pairs: readonly TallyPair[], { figure = rateOf, hal
       thirdCumulant += square * (fall - mean);
     });
   }
-  return skewedTail(halveTies ? excess : excess - range / steps / 2, variance, thirdCumulant);
+  return skewedTail(excess - halfStep, variance, thirdCumulant);
 }
 
 function isMixed({ before, after }: TallyPair): boolean {

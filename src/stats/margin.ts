@@ -5,7 +5,8 @@ import { isFlaky } from "./task-rates.js";
 
 /**
  * The error rates to design for, so that the promised ones hold. Power, and the boundaries of several looks, rest on
- * a normal curve and on variances from the baseline. Those are less sure with few flaky tasks or few trials of each.
+ * a normal curve and on variances from the baseline. Those are less sure with few flaky tasks, with few trials of
+ * each, and far out in the tail.
  * The factors were set by simulation. A single look is an exact test, and needs no margin for false blocks.
  */
 export function withMargin({ falseBlock, miss }: ErrorRates, baseline: Tally[], severalLooks: boolean): ErrorRates {
@@ -15,7 +16,9 @@ export function withMargin({ falseBlock, miss }: ErrorRates, baseline: Tally[], 
   // In steps, so that suites which are nearly the same share one calibration.
   const stepped = (factor: number): number => Math.floor(50 * factor) / 50;
   return {
-    falseBlock: severalLooks ? falseBlock * stepped(0.87 - 0.6 * shortness) : falseBlock,
-    miss: miss * stepped(0.93 - 0.6 / Math.sqrt(Math.max(10, flaky)) - 0.8 * shortness),
+    falseBlock: severalLooks
+      ? falseBlock * stepped(0.87 - (falseBlock < 0.03 ? 0.08 : 0) - 0.6 * shortness)
+      : falseBlock,
+    miss: miss * stepped(0.91 - 0.6 / Math.sqrt(Math.max(10, flaky)) - 0.8 * shortness),
   };
 }
