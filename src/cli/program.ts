@@ -56,11 +56,11 @@ function program(setExitCode: (code: number) => void): Command {
       .description(description)
       .action(async (...args: unknown[]) => setExitCode(await (await load()).default(...(args as never[]))));
 
-  command("init", "write a working first eval", () => import("./commands/init.js")).argument(
-    "[folder]",
-    "where to write it",
-    "evals",
-  );
+  command("init", "write a working first eval", () => import("./commands/init.js"))
+    .argument("[folder]", "where to write it", "evals")
+    .addOption(
+      new Option("--ci [system]", "also write CI jobs").choices(["github", "gitlab", "azure"]).preset("github"),
+    );
 
   addTierOptions(
     command("run", "run a fixed number of trials", () => import("./commands/run.js"))
@@ -143,6 +143,19 @@ function program(setExitCode: (code: number) => void): Command {
     .option("--markdown <file>", "also write a Markdown report")
     .option("--webhook <url>", "post any alerts to this URL")
     .addOption(storeOption());
+
+  command("ci", "run a CI job, and report to GitHub, GitLab or Azure Pipelines", () => import("./commands/ci.js"))
+    .argument("<job>", "gate, baseline or nightly")
+    .argument("[files...]", FILES)
+    .option("--tier <name>", "for the gate: commit or merge")
+    .option("--trials <n>", "trials for each task; for the gate, its budget")
+    .option("--concurrency <n>", "trials in flight at once")
+    .option("--max-spend <usd>", "the most that a run may spend")
+    .option("--push", "commit and push the baselines that the baseline job refreshed")
+    .option("--folder <folder>", "for the reports, and the runs that are kept between jobs", ".trialgate/ci")
+    .option("--keep <n>", "runs of each suite that a job keeps", wholeNumber(1, 1000), 30)
+    .option("--name <name>", "which of a pull request's comments to keep up to date", "trialgate")
+    .option("--no-comment", "write no comment");
 
   return root;
 }

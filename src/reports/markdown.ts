@@ -11,7 +11,7 @@ import { whyOf } from "./why.js";
 /** What a GitHub comment holds. */
 export const MAX_COMMENT_LENGTH = 65_536;
 const CODE_WIDTH = 100;
-const VERDICT_TITLES = { pass: "✅ Pass", block: "❌ Block", inconclusive: "⚠️ Inconclusive" };
+export const VERDICT_TITLES = { pass: "✅ Pass", block: "❌ Block", inconclusive: "⚠️ Inconclusive" };
 const SHORTENED = "Shortened to fit; `npx trialgate report` prints the rest.";
 
 /** For a pull-request comment or a job summary. To stay within `maxLength` UTF-8 bytes it drops whole parts. */
@@ -110,14 +110,14 @@ function bullets(texts: string[]): string[] {
 }
 
 /** A code block whose fence is longer than any run of backticks inside it. */
-function fenced(text: string): string {
+export function fenced(text: string): string {
   const longest = (text.match(/`+/g) ?? []).reduce((length, run) => Math.max(length, run.length), 2);
   const fence = "`".repeat(longest + 1);
   return `${fence}text\n${text}\n${fence}`;
 }
 
 /** Anyone's text within a line. Hosts link mentions, references and URLs even when escaped, so a word joiner splits them. */
-function inline(text: string): string {
+export function inline(text: string): string {
   return oneLine(text, 1000)
     .replace(/[\\`*_[\]<>&|~$#]/g, "\\$&")
     .replace(/@(?!(?<=^pass@)\d+ )|[#!](?=\d)|:(?=\/\/)|\bwww(?=\.)/gi, "$&&#8288;");

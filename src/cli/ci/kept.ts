@@ -1,0 +1,32 @@
+import { copyFileSync, mkdirSync, rmSync } from "node:fs";
+import { basename, join } from "node:path";
+import { exportsIn, type KeptRun, prune } from "../../ci/kept-runs.js";
+import { isSetupError } from "../../core/errors.js";
+import type { Run } from "../../core/run.js";
+import type { Store } from "../../store/store.js";
+import { importFile } from "../import-file.js";
+import { inform } from "../print.js";
+
+/** Puts the runs that earlier jobs kept into the store. No verdict rests on them, so a damaged one is only dropped. */
+export async function restoreRuns(folder: string, store: Store): Promise<KeptRun[]> {
+  const kept: KeptRun[] = [];
+  for (const file of exportsIn(folder).sort()) {
+    try {
+      kept.push({ file, run: (await importFile(file, store)).run });
+    } catch (error) {
+      if (!isSetupError(error)) throw error;
+      inform(`warning: A kept run is dropped. ${error.message}`);
+      rmSync(file);
+    }
+  }
+  if (kept.length > 0) inform(`Runs restored from ${folder}: ${kept.length}.`);
+  return kept;
+}
+
+/** Adds this job's runs, whose exports are in `from`, to those that were restored from `folder`. */
+export function keepRuns(runs: Run[], from: string, folder: string, restored: KeptRun[], keep: number): Promise<void> {
+  mkdirSync(folder, { recursive: true });
+  const added = runs.map((run) => ({ run, file: join(folder, `${run.id}.jsonl`) }));
+  for (const { file } of added) copyFileSync(join(from, basename(file)), file);
+  return prune([...restored, ...added], keep);
+}
