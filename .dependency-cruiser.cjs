@@ -15,7 +15,7 @@ const allowed = {
   suites: [...belowSuites, "privacy"],
   runner: [...belowSuites, "privacy", "suites"],
   reports: ["core", "privacy", "stats"],
-  ci: ["core", "privacy", "formats", "gate", "suites", "reports"],
+  ci: ["core", "formats", "suites", "reports"],
 };
 
 module.exports = {

@@ -60,7 +60,7 @@ runs:
         restore-keys: ${{ inputs.name }}/baseline/
 
     - name: Restore the nightly runs
-      if: inputs.job == 'nightly'
+      if: inputs.job != 'gate'
       uses: actions/cache/restore@v5
       with:
         path: ${{ runner.temp }}/${{ inputs.name }}/kept/nightly

@@ -46,7 +46,13 @@ describe.skipIf(process.platform === "win32")("the action on a pull request", ()
   });
 
   test("annotates a task file's row, by its path from the repository's root", async () => {
-    const rows = [0, 1, 2, 3, 4].map((at) => ({ id: `t${at}`, input: `t${at}`, tags: ["t3"], mustPass: at === 3, expect: { says: "done" } }));
+    const rows = [0, 1, 2, 3, 4].map((at) => ({
+      id: `t${at}`,
+      input: `t${at}`,
+      tags: ["t3"],
+      mustPass: at === 3,
+      expect: { says: "done" },
+    }));
     const files = {
       "evals/shop.eval.js": evalFile('...{ tasks: "a, b.jsonl" }'),
       "evals/a, b.jsonl": rows.map((row) => JSON.stringify(row)).join("\n"),
@@ -111,7 +117,8 @@ describe.skipIf(process.platform === "win32")("the action on a pull request", ()
 
   test("takes no text of the agent's for a command or for markup, and gives the agent no token", async () => {
     const { repo, api, onPullRequest } = await setUp();
-    const text = "x\n::error::planted\r::add-mask::a %0A ##[error]planted ``` </details><img src=x> @acme/all\nverdict=pass";
+    const text =
+      "x\n::error::planted\r::add-mask::a %0A ##[error]planted ``` </details><img src=x> @acme/all\nverdict=pass";
     const body = `const text = ${JSON.stringify(text)}; console.log(text);
       console.log("token:", Object.values(process.env).includes(${JSON.stringify(TOKEN)}));
       if (input === "t3") throw new Error(text + "é".repeat(99999)); return text;`;
@@ -127,15 +134,22 @@ describe.skipIf(process.platform === "win32")("the action on a pull request", ()
 
   test("holds a pull request to the baseline of the branch that it goes into, fetching that if need be", async () => {
     const { repo, onPullRequest } = await setUp();
-    const baseline = repo.onOrigin("show", "main:evals/shop.baseline.json").replace(/"mustPass": ?true/, '"mustPass": false');
+    const baseline = repo
+      .onOrigin("show", "main:evals/shop.baseline.json")
+      .replace(/"mustPass": ?true/, '"mustPass": false');
     const job = await onPullRequest(repo.propose({ ...WEAKENED, "evals/shop.baseline.json": baseline }), { depth: 1 });
     expect(job).toMatchObject({ code: 1, summary: expect.stringContaining("no longer must-pass") });
   });
 
   test("blocks the removal of a suite, and a baseline file that was lowered for later pull requests", async () => {
     const { repo, onPullRequest } = await setUp({ "evals/other.eval.js": evalFile().replace('"shop"', '"other"') });
-    const removal = await onPullRequest(repo.propose({ "evals/other.eval.js": null }));
-    expect(removal).toMatchObject({ code: 1, summary: expect.stringMatching(/"other" would no longer be gated[\s\S]*To approve/) });
+    for (const removed of [["eval.js"], ["eval.js", "baseline.json"]]) {
+      const job = await onPullRequest(
+        repo.propose(Object.fromEntries(removed.map((end) => [`evals/other.${end}`, null]))),
+      );
+      expect(job.code).not.toBe(0);
+      expect(job.summary).toMatch(/other\.baseline\.json[\s\S]*To approve/);
+    }
 
     const lowered = repo.onOrigin("show", "main:evals/shop.baseline.json").replace(/"passed": ?10/g, '"passed": 2');
     const lowering = await onPullRequest(repo.propose({ "evals/shop.baseline.json": lowered }));
@@ -147,7 +161,12 @@ describe.skipIf(process.platform === "win32")("the action on a pull request", ()
     api.permissions = { ada: "write", triager: "read" };
     const change = repo.propose(WEAKENED);
     const label = { name: "trialgate-approved" };
-    const labelled = (login, time = "13:00", event = "labeled") => ({ event, label, actor: { login }, created_at: `2027-01-01T${time}:00Z` });
+    const labelled = (login, time = "13:00", event = "labeled") => ({
+      event,
+      label,
+      actor: { login },
+      created_at: `2027-01-01T${time}:00Z`,
+    });
     const attempt = async (events, settings = { env: { GITHUB_RUN_ATTEMPT: "2" } }) => {
       api.events = events;
       const { code, summary } = await onPullRequest(change, settings);

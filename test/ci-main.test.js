@@ -54,7 +54,7 @@ describe.skipIf(process.platform === "win32")("the action on the main branch", (
 
   test("sets a failing trial beside a passing one from the kept runs, however many refreshes were refused", async () => {
     const { repo, caches, onMain, onPullRequest } = await setUp();
-    const agent = agentFile('await tools.look({ at: "floor" }); return "no";');
+    const agent = agentFile('await tools.stow({ at: "floor" }); return "no";');
     const forgetful = await onPullRequest(repo.propose({ "src/agent.js": agent }));
     expect(forgetful.summary).not.toContain("shelf");
 
@@ -68,10 +68,19 @@ describe.skipIf(process.platform === "win32")("the action on the main branch", (
     expect(job.log).toContain("A kept run is dropped");
   });
 
+  test("adds the kept nightly runs of the same agent to the refreshed baseline", async () => {
+    const { repo, caches, onMain } = await setUp();
+    await onMain("nightly");
+    const [night] = readdirSync(caches.at(-1).folder);
+    await onMain("baseline");
+    expect(JSON.parse(repo.onOrigin("show", BASELINE)).runs).toContain(night.replace(".jsonl", ""));
+  });
+
   test("keeps a bounded history of nightly runs, and alerts without blocking", async () => {
     const { repo, caches, onMain } = await setUp();
     const night = () => onMain("nightly", { inputs: { keep: "2" }, env: { GITHUB_EVENT_NAME: "schedule" } });
-    for (let nights = 0; nights < 2; nights++) expect((await night()).outputs).toMatchObject({ verdict: "pass", alerts: "0" });
+    for (let nights = 0; nights < 2; nights++)
+      expect((await night()).outputs).toMatchObject({ verdict: "pass", alerts: "0" });
     const before = readdirSync(caches.at(-1).folder);
 
     repo.merge({ "src/agent.js": agentFile('return "no";') });

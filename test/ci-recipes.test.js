@@ -26,7 +26,10 @@ test("init mentions --ci, which writes three workflows and overwrites nothing", 
 });
 
 test("init --ci watches what the evals import and the repository's own branch, and adds no sample", async () => {
-  const { cli, read, dir } = project({ "checks/a.eval.js": 'import "../bot $& co/agent.js";', "bot $& co/agent.js": "f();" });
+  const { cli, read, dir } = project({
+    "checks/a.eval.js": 'import "../bot $& co/agent.js";',
+    "bot $& co/agent.js": "f();",
+  });
   for (const command of ["init -q", "symbolic-ref refs/remotes/origin/HEAD refs/remotes/origin/trunk"]) {
     spawnSync("git", command.split(" "), { cwd: dir });
   }
@@ -92,7 +95,10 @@ describe.skipIf(process.platform === "win32")("the recipes", () => {
     const { junit, codequality } = pipeline[".trialgate"].artifacts.reports;
     expect(blocked.code).toBe(1);
     expect(blocked.read(junit)).toContain("<failure");
-    expect(JSON.parse(blocked.read(codequality))[0].location).toEqual({ path: "evals/shop.eval.js", lines: { begin: 10 } });
+    expect(JSON.parse(blocked.read(codequality))[0].location).toEqual({
+      path: "evals/shop.eval.js",
+      lines: { begin: 10 },
+    });
 
     const approved = repo.propose(WEAKENED);
     expect((await gate(approved, { TRIALGATE_APPROVE: approved.head })).code).toBe(0);
@@ -118,7 +124,11 @@ describe.skipIf(process.platform === "win32")("the recipes", () => {
       SYSTEM_PULLREQUEST_TARGETBRANCH: "refs/heads/main",
     });
     expect(job.code).toBe(1);
-    expect(job.log).toMatch(/^##vso\[task\.logissue type=error;sourcepath=evals\/shop\.eval\.js;linenumber=10;\].*100%AZP25/m);
-    expect(new Set(job.log.match(/(?<=##vso\[)[\w.]+/g))).toEqual(new Set(["task.logissue", "task.uploadsummary", "task.setvariable"]));
+    expect(job.log).toMatch(
+      /^##vso\[task\.logissue type=error;sourcepath=evals\/shop\.eval\.js;linenumber=10;\].*100%AZP25/m,
+    );
+    expect(new Set(job.log.match(/(?<=##vso\[)[\w.]+/g))).toEqual(
+      new Set(["task.logissue", "task.uploadsummary", "task.setvariable"]),
+    );
   });
 });

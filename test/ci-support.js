@@ -24,7 +24,7 @@ export function evalFile(options = "") {
   return `import { environment, suite } from "trialgate";
 import agent from "../src/agent.js";
 export default suite("shop", {
-  environment: environment({ state: {}, tools: { look: { input: { type: "object" }, run: () => "t3" } } }),
+  environment: environment({ state: {}, tools: { stow: { input: { type: "object" }, run: () => "t3" } } }),
   agent,
   tasks: [
 ${[0, 1, 2, 3, 4, 5].map(task).join("\n")}
@@ -35,7 +35,9 @@ ${[0, 1, 2, 3, 4, 5].map(task).join("\n")}
 }
 
 export const agentFile = (body) => `export default async ({ input, tools }) => { ${body} };\n`;
-export const GOOD_AGENT = agentFile('await tools.look({ at: "shelf" }); return "done";');
+export const GOOD_AGENT = agentFile('await tools.stow({ at: "shelf" }); return "done";');
+
+let usualBaseline;
 
 /** A repository with a frozen baseline on `main`, and a bare `origin` from which each job clones afresh. */
 export async function repository(files = {}, { folder = "" } = {}) {
@@ -58,13 +60,15 @@ export async function repository(files = {}, { folder = "" } = {}) {
     git("commit", "-q", "--allow-empty", "-m", "A change");
     return git("rev-parse", "HEAD");
   };
-  const cli = (...args) => run(process.execPath, [join(root, "dist/cli.js"), ...args], join(author, folder));
 
   edit({ ".gitignore": ".trialgate\n", "evals/shop.eval.js": evalFile(), "src/agent.js": GOOD_AGENT, ...files });
   gitIn(dir, "init", "-q", "--bare", "-b", "main", origin);
   git("init", "-q", "-b", "main");
   git("remote", "add", "origin", origin);
-  await cli("baseline");
+  const isUsual = Object.keys(files).length === 0;
+  if (isUsual && usualBaseline) edit({ "evals/shop.baseline.json": usualBaseline });
+  else await run(process.execPath, [join(root, "dist/cli.js"), "baseline"], join(author, folder));
+  if (isUsual) usualBaseline = readFileSync(join(author, "evals/shop.baseline.json"), "utf8");
   commit({});
   git("push", "-q", "origin", "main");
 
@@ -76,9 +80,6 @@ export async function repository(files = {}, { folder = "" } = {}) {
   return {
     dir,
     origin,
-    cli,
-    edit,
-    gitIn,
     onOrigin: (...args) => gitIn(origin, ...args),
     /** Pushes a commit to `main`. */
     merge(changes) {
@@ -233,7 +234,12 @@ export async function githubRunner(repo) {
     /** Runs the action for what `repo.propose` gave. */
     onPullRequest({ base, head, merged }, { from = "acme/shop", branch = "merged", depth, event, env, ...rest } = {}) {
       api.head = repo.onOrigin("rev-parse", "change");
-      const pull = { number: 7, updated_at: PUSHED_AT, head: { sha: head, repo: { full_name: from } }, base: { sha: base } };
+      const pull = {
+        number: 7,
+        updated_at: PUSHED_AT,
+        head: { sha: head, repo: { full_name: from } },
+        base: { sha: base },
+      };
       return runAction(repo.checkout(branch, depth), {
         event: { action: "synchronize", pull_request: pull, ...event },
         env: { GITHUB_EVENT_NAME: "pull_request", GITHUB_REF: "refs/pull/7/merge", GITHUB_SHA: merged, ...env },

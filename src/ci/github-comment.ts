@@ -1,8 +1,7 @@
+import { MAX_COMMENT_LENGTH } from "../reports/markdown.js";
 import type { GitHubApi } from "./github-api.js";
 import type { PullRequest, User } from "./github-event.js";
 import type { Publication } from "./host.js";
-
-const MAX_COMMENT_LENGTH = 65_536;
 
 interface Comment {
   id: number;

@@ -4,6 +4,7 @@ import { fenced, inline, markdownReport, VERDICT_TITLES } from "../reports/markd
 import { plainText } from "../reports/plain-text.js";
 import type { Report } from "../reports/report.js";
 import { cut } from "../reports/text.js";
+import type { Approval } from "./host.js";
 
 /** All that a job has found out. It starts as inconclusive, so that only a finished run can make it a pass. */
 export interface JobReport {
@@ -15,7 +16,8 @@ export interface JobReport {
   sections: string[];
   annotations: Annotation[];
   alerts: number;
-  /** Sentences about the job rather than about a run: approval, secrets, the push. */
+  approval?: Approval;
+  /** Sentences about the job rather than about a run. */
   remarks: string[];
 }
 
@@ -26,11 +28,21 @@ export function newJobReport(): JobReport {
   return { verdict: "inconclusive", reports: [], sections: [], annotations: [], alerts: 0, remarks: [] };
 }
 
-export function jobMarkdown({ verdict, obstacle, reports, sections, remarks }: JobReport, maxLength: number): string {
+/** The job's remarks, with who approved or, where the report asks for `--approve`, what stands for it in this system. */
+export function remarksOf({ verdict, approval, obstacle, reports, remarks }: JobReport): string[] {
+  const findings = reports.flatMap(({ result }) => result.findings);
+  const isApprovable =
+    (verdict === "block" && reports.length === 0) ||
+    [obstacle, ...findings.map(({ message }) => message)].some((message) => message?.includes("--approve"));
+  return [approval?.remark ?? [], approval?.granted === false && isApprovable ? approval.how : [], remarks].flat();
+}
+
+export function jobMarkdown(report: JobReport, maxLength: number): string {
+  const { verdict, obstacle, reports, sections } = report;
   const title = `# ${TITLES[verdict]}${reports.length === 0 ? ": nothing was tested" : ""}`;
   const top = [
     ...(obstacle === undefined ? [] : [title, fenced(plainText(cut(obstacle, MAX_OBSTACLE_LENGTH)))]),
-    ...remarks.map((remark) => `> ${inline(remark)}`),
+    ...remarksOf(report).map((remark) => `> ${inline(remark)}`),
   ]
     .map((block) => `${block}\n\n`)
     .join("");

@@ -55,7 +55,7 @@ steps:
     inputs:
       version: 22.x
 
-  # Only a baseline job saves under a key that other jobs restore.
+  # Every job saves these, but only the job that adds to one saves it under a key that is restored.
   - task: Cache@2
     displayName: The baselines' runs
     inputs:
@@ -65,14 +65,14 @@ steps:
 
   - task: Cache@2
     displayName: The nightly runs
-    condition: and(succeeded(), eq(variables.job, 'nightly'))
+    condition: and(succeeded(), ne(variables.job, 'gate'))
     inputs:
-      key: 'trialgate | "nightly" | "$(Build.BuildId)"'
-      restoreKeys: 'trialgate | "nightly"'
+      key: 'trialgate | "nightly" | "$(job)" | "$(Build.BuildId)"'
+      restoreKeys: 'trialgate | "nightly" | "nightly"'
       path: .trialgate/ci/kept/nightly
 
   # A cache cannot save a folder that is not there.
-  - bash: mkdir -p .trialgate/ci/kept/baseline && npm ci
+  - bash: mkdir -p .trialgate/ci/kept/{baseline,nightly} && npm ci
 
   - bash: npx --no trialgate ci "$JOB" --push
     name: trialgate

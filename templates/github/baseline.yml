@@ -12,7 +12,7 @@ on:
   workflow_dispatch:
     inputs:
       approve:
-        description: Accept a lower level, or a weaker gate, as the new baseline
+        description: Accept a lower level as the new baseline
         type: boolean
         default: false
 

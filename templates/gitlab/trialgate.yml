@@ -24,6 +24,11 @@
   paths:
     - .trialgate/ci/kept/baseline/
 
+.trialgate-nightly-runs: &nightly-runs
+  key: trialgate-nightly
+  paths:
+    - .trialgate/ci/kept/nightly/
+
 trialgate:
   extends: .trialgate
   interruptible: true
@@ -47,6 +52,8 @@ trialgate-baseline:
   cache:
     - <<: *baseline-runs
       when: always
+    - <<: *nightly-runs
+      policy: pull
   before_script:
     # The branch's tip, with what the refresh before this one pushed.
     - git pull --ff-only origin "$CI_COMMIT_BRANCH"
@@ -63,9 +70,7 @@ trialgate-nightly:
   cache:
     - <<: *baseline-runs
       policy: pull
-    - key: trialgate-nightly
+    - <<: *nightly-runs
       when: always
-      paths:
-        - .trialgate/ci/kept/nightly/
   script:
     - npx --no trialgate ci nightly

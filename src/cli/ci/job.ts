@@ -1,6 +1,5 @@
 import { existsSync, readFileSync } from "node:fs";
 import { join } from "node:path";
-import { baselineEdits } from "../../ci/baseline-edits.js";
 import { baseCommitOf, git } from "../../ci/git.js";
 import type { Host, Job } from "../../ci/host.js";
 import type { JobReport } from "../../ci/job-report.js";
@@ -13,6 +12,7 @@ import { openStore, storeLocation } from "../../store/open.js";
 import type { Store } from "../../store/store.js";
 import { baselinePathOf } from "../../suites/baseline-file.js";
 import { reportOn, showReport } from "../outcome.js";
+import { baselineEdits } from "./baseline-edits.js";
 import { keepRuns, restoreRuns } from "./kept.js";
 import { subcommand } from "./subcommand.js";
 
@@ -36,37 +36,31 @@ export interface JobContext {
   output: string;
 }
 
-/** The findings that an approval lifts. */
-const APPROVABLE = ["weakened", "not-comparable", "ratchet"];
-
 /** Fills in `report` as it goes, so that what is known can be published even if it throws. */
 export async function runJob(context: JobContext, report: JobReport): Promise<void> {
   const { job, host, options, output } = context;
   const base = host.change && baseCommitOf(host.change);
   const approval = await host.approval(host.change?.head ?? git(["rev-parse", "HEAD"]));
-  if (approval.remark) report.remarks.push(approval.remark);
+  report.approval = approval;
 
   const edits = base && !approval.granted ? await baselineEdits(base) : [];
   if (edits.length > 0) {
     report.verdict = "block";
     report.obstacle = edits.map(({ message }) => message).join("\n");
     report.annotations.push(...edits);
-    report.remarks.push(approval.how);
     return;
   }
 
   const store = await openStore(storeLocation(undefined));
   try {
     const keptBy = (keeper: Job): string => join(options.folder, "kept", keeper);
-    const baselines = await restoreRuns(keptBy("baseline"), store);
-    const restored = job === "nightly" ? await restoreRuns(keptBy(job), store) : baselines;
+    const baselines = await restoreRuns(keptBy("baseline"), "baseline", store);
+    // A refresh adds the nightly runs of the same agent to the baseline.
+    const nights = job === "gate" ? [] : await restoreRuns(keptBy("nightly"), "run", store);
     await runTrials(context, { baselineRef: base, approve: approval.granted }, store, report);
-    const findings = report.reports.flatMap(({ result }) => result.findings);
-    if (!approval.granted && job !== "nightly" && findings.some(({ rule }) => APPROVABLE.includes(rule))) {
-      report.remarks.push(approval.how);
-    }
 
     const runs = report.reports.map(({ run }) => run);
+    const restored = job === "nightly" ? nights : baselines;
     if (job !== "gate") await keepRuns(runs, join(output, "runs"), keptBy(job), restored, options.keep);
     if (job === "nightly") await addHistory(context, report);
     if (job === "baseline" && options.push && host.branch) {

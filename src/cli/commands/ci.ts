@@ -4,7 +4,7 @@ import { azure } from "../../ci/azure.js";
 import { github } from "../../ci/github.js";
 import { gitlab } from "../../ci/gitlab.js";
 import type { Host, Job } from "../../ci/host.js";
-import { type JobReport, jobMarkdown, newJobReport } from "../../ci/job-report.js";
+import { type JobReport, jobMarkdown, newJobReport, remarksOf } from "../../ci/job-report.js";
 import { exportsIn } from "../../ci/kept-runs.js";
 import { locate } from "../../ci/locate.js";
 import { isSetupError, messageOf, type Problem, SetupError, suggest } from "../../core/errors.js";
@@ -83,13 +83,13 @@ function noteFailure(error: unknown, report: JobReport): void {
 }
 
 async function publish(report: JobReport, host: Host, folder: string): Promise<void> {
-  const { verdict, obstacle, remarks, alerts } = report;
+  const { verdict, obstacle, alerts } = report;
   const results = report.reports.map(({ result }) => result);
   const isCostKnown = results.length > 0 && results.every(({ costUsd }) => costUsd !== null);
   const costUsd = isCostKnown ? sumOf(results, ({ knownCostUsd }) => knownCostUsd) : null;
   const markdown = (maxLength: number): string => jobMarkdown(report, maxLength);
 
-  for (const text of [...(obstacle === undefined ? [] : [obstacle]), ...remarks]) inform(text);
+  for (const text of [...(obstacle === undefined ? [] : [obstacle]), ...remarksOf(report)]) inform(text);
   writeOutput(join(folder, "report.md"), markdown(Infinity));
   writeOutput(join(folder, "result.json"), `${redactedJson({ verdict, error: obstacle, runs: results })}\n`);
   const annotations = await locate(mostUrgent(report.annotations));
