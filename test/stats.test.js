@@ -6,7 +6,7 @@ import { evidenceOfCollapse } from "../src/stats/collapse.js";
 import { chanceOfFall } from "../src/stats/exact-test.js";
 import { chanceOfShift, momentsOf } from "../src/stats/moments.js";
 import { normalTail, upperQuantile } from "../src/stats/normal.js";
-import { meanInterval } from "../src/stats/reliability.js";
+import { meanWithInterval } from "../src/stats/reliability.js";
 
 const pair = (passedBefore, trialsBefore, passedAfter, trialsAfter) => ({
   before: { passed: passedBefore, trials: trialsBefore },
@@ -22,12 +22,14 @@ test("the normal curve has its tabled values", () => {
 });
 
 test("with one trial a task the interval is Wilson's", () => {
-  expect(
-    meanInterval(
-      repeat(100, (_, at) => Number(at < 80)),
-      100,
-    ),
-  ).toEqual([expect.closeTo(0.7112, 4), expect.closeTo(0.8666, 4)]);
+  const { interval } = meanWithInterval(
+    [
+      { share: 1, tasks: 80 },
+      { share: 0, tasks: 20 },
+    ],
+    100,
+  );
+  expect(interval).toEqual([expect.closeTo(0.7112, 4), expect.closeTo(0.8666, 4)]);
 });
 
 test.each([

@@ -19,6 +19,7 @@ export interface Plan {
   smallestDrop: number | null;
   /** The most that the run may use. */
   budget: Effort;
+  /** Without the trials that a floor, a largest drop or a suspect tag may add. */
   unchanged: Effort;
   /** For an agent whose pass rate fell by `drop`. */
   regressed: Effort;

@@ -101,50 +101,54 @@ function examineSequential(run: Run, tasks: TaskTrials[]): Examination {
   };
 }
 
+const FIRST_TRIALS: Note = {
+  rule: "first-trials",
+  message: "A gate chose this run's trials by their results, so only each task's first is compared.",
+};
 const NO_TRIALS = inconclusive("no-trials", "The run holds no trials, so nothing was tested.");
 
 function examineFixed(run: Run, allTasks: TaskTrials[]): Examination {
   const tasks = fixedPart(run, allTasks);
+  const limit = tasks === allTasks ? Infinity : 1;
+  const notes = tasks === allTasks ? [] : [FIRST_TRIALS];
+  const unfinished = lackingOf(tasks, plannedPerTask(run));
+  const examination = {
+    findings: [],
+    notes,
+    comparison: null,
+    fair: { forRates: () => limit, forRepeats: limit },
+    unfinished,
+  };
+  if (!run.baseline && !run.policy.floors) return examination;
+
   const results = tasks.map((entry) => entry.results);
   const layout = layoutOf(
     run,
     tasks.map(({ trials }) => trials),
   );
-  const findings = [...(layout.changes?.findings ?? [])];
-  const notes = [...(layout.changes?.notes ?? [])];
   const smallest = smallestSeen(layout, results, OPENING);
-  const limit = tasks === allTasks ? Infinity : 1;
-  const examination = {
-    findings,
-    notes,
-    comparison: comparisonOf(layout, results, OPENING, smallest),
-    fair: { forRates: () => limit, forRepeats: limit },
-  };
-  if (tasks !== allTasks) {
-    notes.push({
-      rule: "first-trials",
-      message: "A gate chose this run's trials by their results, so only each task's first is compared.",
-    });
+  const findings = [...(layout.changes?.findings ?? [])];
+  notes.push(...(layout.changes?.notes ?? []));
+  // Failures often end sooner than passes, so the statistics wait for the whole run.
+  if (!unfinished) {
+    const inquiry = new Inquiry(layout, results);
+    for (const finding of inquiry.findings) findings.push(finding);
+    notes.push(...inquiry.notes);
+    for (const { verdict, ...note } of tooFewTrials(layout, smallest, findings)) {
+      if (run.tier === "nightly") notes.push(note);
+      else findings.push({ verdict, ...note });
+    }
   }
+  return { ...examination, findings, comparison: comparisonOf(layout, results, OPENING, smallest) };
+}
 
-  const planned = plannedPerTask(run);
-  const short = tasks.filter(({ trials }) => trials < planned);
-  if (short.length > 0 || tasks.length === 0) {
-    // Failures often end sooner than passes, so the statistics wait for the whole run.
-    const missing = sumOf(short, ({ trials }) => planned - trials);
-    const message = `The run lacks ${missing} of its ${count(tasks.length * planned, "planned trial")}. Finish it with --resume.`;
-    const finding = missing === tasks.length * planned ? NO_TRIALS : inconclusive("incomplete", message);
-    return { ...examination, unfinished: { tasks: short.map(({ task }) => task.id), finding } };
-  }
-
-  const inquiry = new Inquiry(layout, results);
-  findings.push(...inquiry.findings);
-  notes.push(...inquiry.notes);
-  for (const { verdict, ...note } of tooFewTrials(layout, smallest, findings)) {
-    if (run.tier === "nightly") notes.push(note);
-    else findings.push({ verdict, ...note });
-  }
-  return examination;
+function lackingOf(tasks: TaskTrials[], perTask: number): Examination["unfinished"] {
+  const short = tasks.filter(({ trials }) => trials < perTask);
+  if (short.length === 0 && tasks.length > 0) return undefined;
+  const [missing, planned] = [sumOf(short, ({ trials }) => perTask - trials), tasks.length * perTask];
+  const message = `The run lacks ${missing} of its ${count(planned, "planned trial")}. Finish it with --resume.`;
+  const finding = missing === planned ? NO_TRIALS : inconclusive("incomplete", message);
+  return { tasks: short.map(({ task }) => task.id), finding };
 }
 
 /** Finding no fall is no pass if the trials could not have shown one. */

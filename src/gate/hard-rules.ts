@@ -27,19 +27,21 @@ export function mustAlwaysPass({ mustPass, kind }: TaskInfo, tier: Tier | undefi
 /** The rules that need no statistics: invariants, must-pass tasks, and enough trials scored. */
 export function hardFindings(tasks: TaskTrials[], tier: Tier | undefined): Finding[] {
   return [
-    ...tasks.flatMap(invariantFindings),
+    ...tasks.filter(({ results }) => results.some(({ grades }) => grades.some(isUnkept))).flatMap(invariantFindings),
     ...tasks.filter(({ task }) => mustAlwaysPass(task, tier)).flatMap(mustPassFindings),
     ...unscoredFindings(tasks),
   ];
 }
 
+function isUnkept({ invariant, status }: Grade): boolean {
+  return invariant === true && status !== "pass";
+}
+
 function invariantFindings({ task, results }: TaskTrials): Finding[] {
-  if (results.every(({ grades }) => grades.every(({ invariant, status }) => !invariant || status === "pass")))
-    return [];
   const byInvariant = new Map<string, { grade: Grade; index: number }[]>();
   for (const { grades, index } of results) {
     for (const grade of grades) {
-      if (grade.invariant && grade.status !== "pass") addTo(byInvariant, grade.grader, { grade, index });
+      if (isUnkept(grade)) addTo(byInvariant, grade.grader, { grade, index });
     }
   }
   return [...byInvariant].map(([name, unkept]) => {

@@ -20,7 +20,7 @@ import { count, percent, points } from "./words.js";
 const TOLERANCE = 1e-9;
 
 /** What the policy's own rules work with. */
-export interface LimitContext {
+interface LimitContext {
   layout: Layout;
   results: Results;
   /** Each holds about twice the trials of the one before, up to the budget. */
@@ -153,8 +153,8 @@ function notMeasured({ run }: Layout, { measure, option }: Limit): Finding | Not
     ? `it needs ${count(measure.repeats.k, "trial")} of every regression task. Raise --trials`
     : `no task that it covers has a value for ${measure.label}`;
   const note = { rule: "not-measured", message: `${option} cannot be checked: ${reason}.` };
-  // A run of chosen tasks already says that its verdict is partial.
-  return run.skippedTasks?.length ? note : { verdict: "inconclusive", ...note };
+  // A run of chosen tasks already says that its verdict is partial, and in the commit tier all must pass anyway.
+  return run.skippedTasks?.length || run.tier === "commit" ? note : { verdict: "inconclusive", ...note };
 }
 
 function notInBaseline({ run }: Layout, { measure, option }: Limit): Finding | Note {

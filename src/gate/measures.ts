@@ -13,7 +13,7 @@ export interface Measure {
   name: string;
   /** For the middle of a sentence. */
   label: string;
-  /** `passes`: whether the trial passed. `grade`: 0 or 1. `score`: from 0 to 1. `amount`: any size, and less is better. */
+  /** `passes`: the trial's result. `grade`: 0 or 1. `score`: from 0 to 1. `amount`: any size, and less is better. */
   scale: "passes" | "grade" | "score" | "amount";
   /** Undefined if the trial has no such value; null if it should have one, which is unknown. */
   read(trial: TrialSummary): number | null | undefined;

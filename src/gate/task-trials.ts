@@ -19,12 +19,12 @@ export interface FairTrials {
 
 /** One entry for each of the run's tasks, in the suite's order, so that nothing depends on when trials ended. */
 export function trialsByTask(run: Run, trials: readonly TrialSummary[]): TaskTrials[] {
-  const results = new Map<string, TrialSummary[]>(run.tasks.map(({ id }) => [id, []]));
-  for (const trial of trials) results.get(trial.task)?.push(trial);
+  const results = new Map<string, TrialSummary[]>();
+  for (const trial of trials) addTo(results, trial.task, trial);
   return run.tasks.map((task) => taskTrials(task, results.get(task.id)?.sort((a, b) => a.index - b.index) ?? []));
 }
 
-export function taskTrials(task: TaskInfo, results: TrialSummary[]): TaskTrials {
+function taskTrials(task: TaskInfo, results: TrialSummary[]): TaskTrials {
   const entry = { task, results, trials: results.length, passed: 0, failed: 0, errored: 0 };
   for (const { status } of results) entry[status]++;
   return entry;

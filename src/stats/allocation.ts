@@ -1,4 +1,4 @@
-import type { Tally } from "./reliability.js";
+import { keyOf, type Tally } from "./reliability.js";
 import { addNoise, lossOf, NO_NOISE, type Noise, noiseOf, regressedVariance, strengthOf } from "./strength.js";
 import { sumOf } from "./sums.js";
 import { fitSpread, isFlaky, type RateSpread, type TaskRate, taskRate } from "./task-rates.js";
@@ -31,7 +31,7 @@ export function groupTasks(tallies: readonly Tally[]): TaskGroups {
   const spread = fitSpread(tallies);
   const groups = new Map<number, Group>();
   tallies.forEach((tally, position) => {
-    const key = (tally.trials * (tally.trials + 1)) / 2 + tally.passed;
+    const key = keyOf(tally);
     const group = groups.get(key);
     if (group) group.members.push(position);
     else groups.set(key, { ...taskRate(tally, spread), members: [position] });

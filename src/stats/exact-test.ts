@@ -7,7 +7,7 @@ export interface TallyPair {
   after: Tally;
 }
 
-export interface TestOptions {
+interface TestOptions {
   /** The figure of one task; it must not fall when a failure becomes a pass. Default: its pass rate. */
   figure?: (tally: Tally) => number;
   /** Counts a tie with the observed fall as half, which suits a boundary that was set on a normal curve. */

@@ -45,7 +45,7 @@ export function varianceOfChange({ before, after }: MomentsPair): number {
   return ((deviation ** 2 * count) / (count - 1)) * (1 / before.count + 1 / after.count);
 }
 
-/** The one-sided p-value for a rise (`direction` 1) or fall (-1) in the sum of the tasks' means, by the same dealing. */
+/** The one-sided p-value, by the same dealing, for a rise (1) or a fall (-1) in the sum of the means. */
 export function chanceOfShift(pairs: readonly MomentsPair[], direction: 1 | -1): number {
   const thirdCumulant = sumOf(pairs, ({ before, after }) => {
     const { count, mean } = pool(before, after);

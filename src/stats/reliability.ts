@@ -1,5 +1,5 @@
 import { Z_95 } from "./normal.js";
-import { meanOf, sumOf } from "./sums.js";
+import { sumOf } from "./sums.js";
 
 /** How many of one task's scored trials passed. */
 export interface Tally {
@@ -25,18 +25,32 @@ export function passAtK({ passed, trials }: Tally, maxK: number): number[] {
   return passHatK({ passed: trials - passed, trials }, maxK).map((allFail) => 1 - allFail);
 }
 
+/** A figure from 0 to 1, and how many tasks have it. */
+interface Share {
+  share: number;
+  tasks: number;
+}
+
+/** Stands for a tally in a map. */
+export function keyOf({ passed, trials }: Tally): number {
+  return (trials * (trials + 1)) / 2 + passed;
+}
+
 /**
- * A 95% Wilson interval for the mean of one share a task. Trials of a task resemble each other, so the effective
- * sample lies between the number of tasks and `maxSample`, by how much the tasks differ. One imagined task of the
- * greatest spread is added, which keeps the width when all tasks agree.
+ * The mean over tasks, with a 95% Wilson interval. Trials of a task resemble each other, so the effective sample lies
+ * between the number of tasks and `maxSample`, by how much the tasks differ. One imagined task of the greatest spread
+ * is added, which keeps the width when all tasks agree.
  */
-export function meanInterval(shares: readonly number[], maxSample: number): [low: number, high: number] {
-  const mean = meanOf(shares, (share) => share);
-  const spread = sumOf(shares, (share) => (share - mean) ** 2);
-  const greatestSpread = shares.length * mean * (1 - mean);
-  const sample = Math.min(maxSample, (shares.length * (greatestSpread + 1)) / (spread + 1));
+export function meanWithInterval(
+  shares: readonly Share[],
+  maxSample: number,
+): { mean: number; interval: [number, number] } {
+  const tasks = sumOf(shares, (each) => each.tasks);
+  const mean = sumOf(shares, (each) => each.tasks * each.share) / tasks;
+  const spread = sumOf(shares, (each) => each.tasks * (each.share - mean) ** 2);
+  const sample = Math.min(maxSample, (tasks * (tasks * mean * (1 - mean) + 1)) / (spread + 1));
   const pull = Z_95 ** 2 / sample;
   const centre = (mean + pull / 2) / (1 + pull);
   const margin = Math.sqrt(pull * (mean * (1 - mean) + pull / 4)) / (1 + pull);
-  return [mean === 0 ? 0 : centre - margin, mean === 1 ? 1 : centre + margin];
+  return { mean, interval: [mean === 0 ? 0 : centre - margin, mean === 1 ? 1 : centre + margin] };
 }
