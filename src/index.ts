@@ -18,6 +18,14 @@ export type { Environment, ToolContext, ToolDefinition } from "./environments/en
 export { environment, peek } from "./environments/json.js";
 export { sqliteEnvironment } from "./environments/sqlite.js";
 export type { SqliteDatabase } from "./environments/sqlite-database.js";
+export {
+  type CallScoreOptions,
+  callAccuracy,
+  callF1,
+  type MatchCallsOptions,
+  matchCalls,
+  toolCorrectness,
+} from "./graders/call-graders.js";
 export { type CallPredicate, everyCall, never } from "./graders/invariants/each-call.js";
 export { type OnlyAfterOptions, onlyAfter } from "./graders/invariants/only-after.js";
 export { keepSecret } from "./privacy/secrets.js";

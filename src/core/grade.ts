@@ -54,6 +54,8 @@ export interface Grader<State = Untyped, Tools = Untyped> {
   settings?: unknown;
   /** A built-in grader's check of its own options against the suite's tools, run before any trial. */
   validate?: (tools: ToolDescriptions) => PathProblem[];
+  /** A built-in grader's check that a task has what it needs, run before any trial. */
+  validateTask?: (task: Task) => PathProblem[];
 }
 
 /** The JSON Schema of each tool's arguments, by tool name; undefined where the schema cannot give one. */
@@ -71,13 +73,17 @@ export interface Scoring {
 
 /** How close the agent's calls came to `expect.calls`, each from 0 to 1. */
 export interface TrajectoryScores {
-  /** Expected tools that were called, over expected or made calls, whichever the mode holds against the agent. */
+  /** Calls paired by tool alone, over the calls that the mode needs paired: expected, made, or the more numerous. */
   toolSelection: number;
-  /** Among calls of the right tool, the share with the right arguments; null if there were none to compare. */
+  /** Among calls paired by tool, the share with the right arguments; null if there were none to compare. */
   argumentAccuracy: number | null;
+  /** Argument credit over expected calls, so extra calls are free. In `strict` mode it is 1 or 0. */
   toolCorrectness: number;
+  /** Argument credit over made calls; 0 unless every expected tool was called, in order if the mode has one. */
   callAccuracy: number;
+  /** Fully matching calls over made calls. Like recall and F1, it takes no account of order. */
   precision: number;
+  /** Fully matching calls over expected calls. */
   recall: number;
   f1: number;
 }

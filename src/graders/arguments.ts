@@ -11,13 +11,13 @@ import { truthOf } from "./result.js";
 export interface ArgsComparer {
   view(args: unknown): unknown;
   fits(actual: unknown, expected: unknown, call: CallEntry): boolean;
-  /** Partial credit for arguments that do not fit. */
-  share(actual: unknown, expected: unknown, nested: boolean): number;
+  /** How much of the arguments fits, from 0 to 1. Without it there is no part credit. */
+  share?(actual: unknown, expected: unknown, nested: boolean): number;
   misfits(actual: unknown, expected: unknown): Difference[];
 }
 
 export function ruleFor(tool: string, rules: Expectation["args"]): ArgsRule {
-  if (typeof rules !== "object") return rules ?? "exact";
+  if (typeof rules !== "object" || rules === null) return rules ?? "exact";
   return own<ArgsRule | undefined>(rules, tool) ?? rules["*"] ?? "exact";
 }
 
@@ -45,7 +45,6 @@ function byFunction(accepts: (actual: unknown, expected: unknown) => boolean): A
     view: (args) => args ?? {},
     fits: (actual, expected, call) =>
       hasCheckedArgs(call) && (alternativesOf(expected) ?? [expected]).some((one) => truthOf(accepts(actual, one))),
-    share: () => 0,
     misfits: (actual, expected) => [difference("", expected, actual)],
   };
 }
@@ -65,10 +64,11 @@ export function pathsView(paths: readonly string[]): (args: unknown) => unknown 
 }
 
 function keep(value: unknown, place: Place<"kept">): unknown {
-  if (place.is.kept) return value ?? undefined;
-  if (!place.live || typeof value !== "object" || value === null) return undefined;
+  if (!place.live) return undefined;
   const alternatives = alternativesOf(value);
   if (alternatives) return { $oneOf: alternatives.map((alternative) => keep(alternative, place)) };
+  if (place.is.kept) return value ?? undefined;
+  if (typeof value !== "object" || value === null) return undefined;
   const fields = Object.entries(value).map(([key, field]) => [key, keep(field, place.child(key))]);
   const kept = fields.filter(([, field]) => field !== undefined);
   return kept.length > 0 ? Object.fromEntries(kept) : undefined;

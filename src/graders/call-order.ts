@@ -1,5 +1,12 @@
-import type { CallTable } from "./call-table.js";
 import { heaviestInOrder, Matching, NONE } from "./matching.js";
+
+/** Made calls by their step, and expected ones by their group. */
+interface Ordered {
+  calls: { step: number }[];
+  wanted: { group: number }[];
+  call(at: number): { step: number };
+  row(at: number): { group: number };
+}
 
 /**
  * Pairs expected calls so that none began at an earlier step than one expected before it. Calls of one step have no
@@ -8,7 +15,7 @@ import { heaviestInOrder, Matching, NONE } from "./matching.js";
  * Each group takes the earliest steps that serve it, which leaves the most for the groups after it. It stops at the
  * first group that cannot be served.
  */
-export function pairInOrder(table: CallTable, options: number[][]): Matching {
+export function pairInOrder(table: Ordered, options: number[][]): Matching {
   const pairing = new Matching(
     options.map(() => []),
     table.calls.length,
@@ -36,7 +43,7 @@ export function pairInOrder(table: CallTable, options: number[][]): Matching {
  * The greatest total weight of pairs that keep the order. Where the order is free, calls are first lined up with their
  * partners in `guide`, which gives each row's column; the total is then one that can be reached, if not always the best.
  */
-export function weightInOrder(table: CallTable, guide: number[], weight: (row: number, at: number) => number): number {
+export function weightInOrder(table: Ordered, guide: number[], weight: (row: number, at: number) => number): number {
   const rowOf = new Map(guide.map((at, row) => [at, row]));
   const columns = table.calls.map((_, at) => at);
   columns.sort((a, b) => table.call(a).step - table.call(b).step || (rowOf.get(a) ?? NONE) - (rowOf.get(b) ?? NONE));

@@ -1,8 +1,8 @@
-import { preview } from "../core/json.js";
-import { type Expectation, type ExpectedCall, MATCH_MODES, type MatchMode } from "../core/task.js";
+import type { Expectation, ExpectedCall, MatchMode } from "../core/task.js";
 import type { CallEntry } from "../core/transcript.js";
 import { type ArgsComparer, comparerFor, ruleFor } from "./arguments.js";
-import { Matching } from "./matching.js";
+import { pairInOrder } from "./call-order.js";
+import { Matching, NONE } from "./matching.js";
 import { fits } from "./pattern.js";
 
 export type CallExpectation = Pick<Expectation, "calls" | "match" | "args">;
@@ -29,23 +29,24 @@ export class CallTable {
   readonly wanted: Wanted[] = [];
   /** The largest pairing, order aside. */
   readonly pairing: Matching;
+  /** A pairing that keeps the order, if the mode has one. It stops at the first expected call that it cannot place. */
+  readonly inOrder: Matching;
   private readonly views: unknown[] = [];
 
   constructor(
     readonly calls: CallEntry[],
-    { calls: expected, match = "superset", args }: CallExpectation,
+    { calls: expected = [], match = "superset", args }: CallExpectation,
   ) {
-    if (!Array.isArray(expected)) throw new Error("There is no list of expected calls to compare with.");
-    if (!MATCH_MODES.includes(match)) throw new Error(`${preview(match)} is not a way to match calls.`);
     // No expected call means no call at all, even in a mode that allows extra ones.
     this.mode = expected.length === 0 ? "unordered" : match;
     expected.forEach((entry, group) => {
       for (const call of Array.isArray(entry) ? entry : [entry]) this.addRow(call, group, args);
     });
-    this.pairing = Matching.largest(
-      this.wanted.map(({ matches }) => matches),
-      calls.length,
-    );
+    const options = this.wanted.map(({ matches }) => matches);
+    this.pairing = Matching.largest(options, calls.length);
+    const isInTurn = (at: number, row: number, all: number[]): boolean => at > (all[row - 1] ?? NONE);
+    const needsOrdering = this.ordered && !this.pairing.columnOf.every(isInTurn);
+    this.inOrder = needsOrdering ? pairInOrder(this, options) : this.pairing;
   }
 
   get ordered(): boolean {
@@ -92,10 +93,9 @@ export class CallTable {
   }
 
   /** How right the arguments of a call of the right tool are, from 0 to 1. */
-  argsCredit({ comparer, args }: Wanted, at: number, nested: boolean): number {
+  argsCredit({ comparer, args, rightArgs }: Wanted, at: number, nested: boolean): number {
     if (!comparer) return 1;
-    const actual = this.argsAt(at, comparer);
-    return comparer.fits(actual, args, this.call(at)) ? 1 : comparer.share(actual, args, nested);
+    return comparer.share?.(this.argsAt(at, comparer), args, nested) ?? Number(rightArgs.includes(at));
   }
 
   private addRow(call: ExpectedCall, group: number, rules: Expectation["args"]): void {

@@ -20,22 +20,41 @@ export function checkCalls({ calls, match, args }: CallExpectation, tools: ToolD
   const checkCall = (call: ExpectedCall, path: Path): void => {
     problems.push(...checkExpectedCall(call, args, tools, path));
   };
-  calls.forEach((entry, at) => {
-    if (!Array.isArray(entry)) return checkCall(entry, ["calls", at]);
-    for (const [nth, call] of entry.entries()) checkCall(call, ["calls", at, nth]);
-    if (entry.length > 0) return;
-    const remedy = "List calls whose order is free in it, or remove it.";
-    problems.push({ path: ["calls", at], message: "An inner list is empty.", remedy });
-  });
+  for (const [at, entry] of calls.entries()) {
+    if (!Array.isArray(entry)) checkCall(entry, ["calls", at]);
+    else if (entry.length > 0) for (const [nth, call] of entry.entries()) checkCall(call, ["calls", at, nth]);
+    else {
+      const remedy = "List calls whose order is free in it, or remove it.";
+      problems.push({ path: ["calls", at], message: "An inner list is empty.", remedy });
+    }
+  }
   if (!isObject(args)) return args === undefined ? problems : [...problems, ...checkArgsMode(args, ["args"])];
   for (const [tool, rule] of Object.entries<unknown>(args)) {
     const path = ["args", tool];
     if (tool !== "*") problems.push(...checkTool(tool, tools, path));
-    if (rule === undefined || typeof rule === "function") continue;
-    if (!Array.isArray(rule) || tool === "*") problems.push(...checkArgsMode(rule, path));
-    else problems.push(...checkComparedPaths(tool, rule, calls.flat(), tools, path));
+    if (rule === undefined) continue;
+    const expected = calls.flat().filter((call) => call?.name === tool);
+    if (tool === "*" || typeof rule === "string") problems.push(...checkArgsMode(rule, path));
+    else if (typeof rule === "function") problems.push(...checkFunctionIsUsed(tool, expected, path));
+    else problems.push(...checkComparedPaths(tool, rule as string[], expected, tools, path));
   }
   return problems;
+}
+
+/** Finds options that are given without the `calls` that they apply to. */
+export function checkNeedsCalls(options: CallExpectation): PathProblem[] {
+  return (["match", "args"] as const).flatMap((key) => {
+    if (options[key] === undefined) return [];
+    const remedy = `List the expected calls in \`calls\`, or remove \`${key}\`.`;
+    return [{ path: [key], message: `\`${key}\` applies to \`calls\`, and there are none.`, remedy }];
+  });
+}
+
+/** A call without `args` takes any, so the function would never be asked. */
+function checkFunctionIsUsed(tool: string, expected: ExpectedCall[], path: Path): PathProblem[] {
+  if (expected.length === 0 || expected.some(({ args }) => args !== undefined)) return [];
+  const message = `The function is never used, because no expected call of ${tool} has \`args\`.`;
+  return [{ path, message, remedy: "Give the call `args`, which may be {}, or remove the function." }];
 }
 
 function checkArgsMode(mode: unknown, path: Path): PathProblem[] {
@@ -57,6 +76,18 @@ function checkExpectedCall(
     ...checkAlternatives(call.args, [...path, "args"]),
     ...checkAlternatives(call.result, [...path, "result"]),
   ];
+  if (call.args !== undefined && !(alternativesOf(call.args) ?? [call.args]).every(isObject)) {
+    const remedy = "Write the arguments as an object, or leave them out to accept any.";
+    problems.push({
+      path: [...path, "args"],
+      message: `No valid call has ${preview(call.args)} as arguments.`,
+      remedy,
+    });
+  }
+  if (typeof (call.refused ?? false) !== "boolean") {
+    const message = `${preview(call.refused)} is neither true nor false.`;
+    problems.push({ path: [...path, "refused"], message, remedy: "Write `refused: true`, or leave it out." });
+  }
   const rule = ruleFor(call.name, rules);
   if (problems.length > 0 || call.args === undefined || typeof rule === "function") return problems;
   const schema = tools.get(call.name);
@@ -85,12 +116,12 @@ function lackingArgument(args: unknown, schema: Json | undefined): Json | undefi
 function checkComparedPaths(
   tool: string,
   paths: string[],
-  calls: ExpectedCall[],
+  expected: ExpectedCall[],
   tools: ToolDescriptions,
   path: Path,
 ): PathProblem[] {
   const problems = checkArgumentPaths(tool, paths, tools, path);
-  const references = calls.filter((call) => call?.name === tool).flatMap(({ args }) => alternativesOf(args) ?? [args]);
+  const references = expected.flatMap(({ args }) => alternativesOf(args) ?? [args]);
   if (problems.length > 0 || references.length === 0) return problems;
   return paths.flatMap((text, at) => {
     const view = pathsView([text]);

@@ -1,14 +1,15 @@
 import { nearestWord, type PathProblem } from "../core/errors.js";
-import type { GradeDetails, Grader, GraderInput, ToolDescriptions } from "../core/grade.js";
+import type { GradeDetails, Grader, GraderInput, ToolDescriptions, TrajectoryScores } from "../core/grade.js";
 import { isObject, type Json, preview } from "../core/json.js";
 import type { Expectation } from "../core/task.js";
 import type { StateComparison } from "../environments/diff.js";
 import { CallTable } from "./call-table.js";
-import { checkArgumentNames, checkCalls } from "./check-calls.js";
+import { checkArgumentNames, checkCalls, checkNeedsCalls } from "./check-calls.js";
 import { checkTool } from "./check-names.js";
 import { gradeEndState, gradeStatePattern } from "./outcome.js";
 import { alternativesOf, checkAlternatives, firstFew } from "./pattern.js";
 import { gradeCalls } from "./trajectory.js";
+import { trajectoryScores } from "./trajectory-scores.js";
 import { fold, hasPhrase } from "./words.js";
 
 export interface ExpectationContext {
@@ -17,20 +18,34 @@ export interface ExpectationContext {
   referenceState: () => Promise<Json>;
 }
 
-/** A grader for each check in `expect`, under that check's name. */
+export interface ExpectationGraders {
+  /** One for each check in `expect`, under that check's name. */
+  graders: Record<string, Grader>;
+  /** Set once the `calls` grader has run, unless a user's argument rule threw. */
+  trajectory?: TrajectoryScores;
+}
+
+/** The graders of one trial. */
 export function expectationGraders(
   expect: Expectation,
   { comparison, referenceState }: ExpectationContext,
-): Record<string, Grader> {
+): ExpectationGraders {
   const { actions, state, unchanged, calls, says } = expect;
   const graders: Record<string, Grader> = {};
+  const made: ExpectationGraders = { graders, trajectory: undefined };
   if (actions)
     graders.actions = async ({ before, after }) => gradeEndState(before, await referenceState(), after, comparison);
   if (state !== undefined) graders.state = ({ after }) => gradeStatePattern(state, after, comparison);
   if (unchanged) graders.unchanged = ({ before, after }) => gradeEndState(before, before, after, comparison);
-  if (calls) graders.calls = (input) => gradeCalls(new CallTable(input.calls, expect));
+  if (calls) {
+    graders.calls = (input) => {
+      const table = new CallTable(input.calls, expect);
+      made.trajectory = trajectoryScores(table);
+      return gradeCalls(table);
+    };
+  }
   if (says !== undefined) graders.says = (input) => gradeSays(typeof says === "string" ? [says] : says, input);
-  return graders;
+  return made;
 }
 
 function gradeSays(phrases: string[], { transcript, reply }: GraderInput): GradeDetails {
@@ -55,13 +70,8 @@ export function checkExpectation(
   { tools, startState }: { tools: ToolDescriptions; startState: Json | undefined },
 ): { problems: PathProblem[]; warnings: string[] } {
   const { actions, state, unchanged, calls, match, says } = expect;
-  const problems = calls ? checkCalls(expect, tools) : [];
+  const problems = calls ? checkCalls(expect, tools) : checkNeedsCalls(expect);
   const warnings: string[] = [];
-  for (const key of calls ? [] : (["match", "args"] as const)) {
-    if (expect[key] === undefined) continue;
-    const remedy = `List the expected calls in \`calls\`, or remove \`${key}\`.`;
-    problems.push({ path: [key], message: `\`${key}\` applies to \`calls\`, and there are none.`, remedy });
-  }
   for (const key of startState === undefined ? (["actions", "state", "unchanged"] as const) : []) {
     if (expect[key] === undefined) continue;
     const remedy = `Give the suite an environment with a state, or remove \`${key}\`.`;

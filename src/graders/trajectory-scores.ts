@@ -1,19 +1,10 @@
 import type { TrajectoryScores } from "../core/grade.js";
-import type { CallEntry } from "../core/transcript.js";
 import { pairInOrder, weightInOrder } from "./call-order.js";
-import { type CallExpectation, CallTable, type Wanted } from "./call-table.js";
+import type { CallTable, Wanted } from "./call-table.js";
 import { heaviestPairs, Matching, NONE } from "./matching.js";
 
-/** Undefined if a user's argument rule threw; the `calls` grader then reports the error. */
-export function trajectoryScores(calls: CallEntry[], expect: CallExpectation): TrajectoryScores | undefined {
-  try {
-    return scoresOf(new CallTable(calls, expect));
-  } catch {
-    return undefined;
-  }
-}
-
-export function scoresOf(table: CallTable): TrajectoryScores {
+/** How close the calls came to the expected ones. */
+export function trajectoryScores(table: CallTable): TrajectoryScores {
   const { wanted, calls, pairing } = table;
   const made = calls.length;
   const expected = wanted.length;
@@ -29,13 +20,7 @@ export function scoresOf(table: CallTable): TrajectoryScores {
 
   const withArgs = wanted.filter(({ comparer }) => comparer);
   const comparable = pairs(withArgs, "sameTool");
-  const allMet =
-    allMatched &&
-    (!table.ordered ||
-      pairInOrder(
-        table,
-        wanted.map(({ matches }) => matches),
-      ).size === expected);
+  const allMet = table.inOrder.size === expected;
   const correct = (): number => (allMet ? expected : credit(table, "each"));
   return {
     toolSelection: table.shareOfNeeded(pairs(wanted, "sameTool")),

@@ -1,8 +1,8 @@
 import type { Difference, GradeDetails } from "../core/grade.js";
-import { pairInOrder, weightInOrder } from "./call-order.js";
+import { weightInOrder } from "./call-order.js";
 import { answerTo, type CallTable, type Wanted } from "./call-table.js";
 import { describeCall, describeEnding, nameCall } from "./describe-call.js";
-import { heaviestPairs, type Matching, NONE } from "./matching.js";
+import { heaviestPairs, NONE } from "./matching.js";
 import { describeDifference, firstFew, misfits } from "./pattern.js";
 
 /** One thing that is wrong with the calls. Its words are made only if it is among those shown. */
@@ -14,13 +14,10 @@ interface Fault {
 
 /** Passes if the calls relate to the expected ones as the mode asks. Otherwise it names what is missing, extra or different. */
 export function gradeCalls(table: CallTable): GradeDetails {
-  const options = table.wanted.map(({ matches }) => matches);
-  const allPaired = table.shareOfNeeded(table.pairing.size) === 1;
-  const inOrder = allPaired && table.ordered ? pairInOrder(table, options) : table.pairing;
-  if (allPaired && inOrder.size === table.pairing.size) return { pass: true };
+  if (table.shareOfNeeded(table.inOrder.size) === 1) return { pass: true };
 
-  const faults = allPaired ? [orderFault(table, inOrder)] : pairingFaults(table);
-  const matches = table.ordered ? options.map((columns) => new Set(columns)) : undefined;
+  const faults = table.shareOfNeeded(table.pairing.size) === 1 ? [orderFault(table)] : pairingFaults(table);
+  const matches = table.ordered ? table.wanted.map((row) => new Set(row.matches)) : undefined;
   const paired = matches
     ? weightInOrder(table, table.pairing.columnOf, (row, at) => Number(matches[row]?.has(at)))
     : table.pairing.size;
@@ -84,7 +81,8 @@ function differingCall(table: CallTable, wanted: Wanted, at: number): Fault {
   return { call: at, describe, differences };
 }
 
-function orderFault(table: CallTable, inOrder: Matching): Fault {
+function orderFault(table: CallTable): Fault {
+  const { inOrder } = table;
   const { call, group, matches } = table.row(inOrder.columnOf.indexOf(NONE));
   const earlier = inOrder.columnOf.filter((_, row) => table.row(row).group < group);
   const previous = table.call(earlier.reduce((a, b) => Math.max(a, b)));

@@ -4,10 +4,9 @@ import { callsIn } from "../core/transcript.js";
 import { isAgentsFault, type Trial, type TrialStatus } from "../core/trial.js";
 import { diffStates } from "../environments/diff.js";
 import type { WorldRequest } from "../environments/environment.js";
-import { applyGraders, type NamedGrader } from "../graders/apply.js";
+import { applyGraders } from "../graders/apply.js";
 import { combineGrades } from "../graders/combine.js";
-import { expectationGraders } from "../graders/expectations.js";
-import { trajectoryScores } from "../graders/trajectory-scores.js";
+import { type ExpectationGraders, expectationGraders } from "../graders/expectations.js";
 import { namedGraders } from "../suites/prepare-task.js";
 import type { PreparedSuite, PreparedTask } from "../suites/prepared.js";
 import { playReference } from "../suites/reference.js";
@@ -30,8 +29,9 @@ export async function gradeAttempt(
 
   const { task } = prepared;
   const isGradable = !isWorldBroken && (interruption === undefined || isFailed);
-  const graders = isGradable
-    ? [...expectations(suite, prepared, { ...request, like: states.before }), ...prepared.graders]
+  const expected = isGradable ? expectations(suite, prepared, { ...request, like: states.before }) : undefined;
+  const graders = expected
+    ? [...namedGraders(expected.graders), ...prepared.graders]
     : prepared.graders.filter(({ invariant }) => invariant);
   const input = { task, reply, calls, transcript, ...states };
   const { grades, retries: regraded } = await applyGraders(graders, input, suite.outline.timeouts.harnessMs);
@@ -45,7 +45,7 @@ export async function gradeAttempt(
     ...combined,
     status: unchecked ? "errored" : combined.status,
     grades: unchecked ? [...grades, unchecked] : grades,
-    trajectory: isGradable && task.expect?.calls ? trajectoryScores(calls, task.expect) : undefined,
+    trajectory: expected?.trajectory,
     toolCalls: calls.length,
     changes: diffStates(states.before, states.after),
     retries: [...retries, ...regraded],
@@ -60,13 +60,12 @@ function expectations(
   { fixture, comparison }: PreparedSuite,
   { task, tools }: PreparedTask,
   request: WorldRequest,
-): NamedGrader[] {
-  const { expect } = task;
-  if (!expect) return [];
+): ExpectationGraders {
+  const { expect = {} } = task;
   const referenceState = async (): Promise<Json> => {
     const { state, problems } = await playReference(expect.actions ?? [], fixture, tools, request);
     if (problems[0]) throw new Error(problems[0].message);
     return state;
   };
-  return namedGraders(expectationGraders(expect, { comparison, referenceState }));
+  return expectationGraders(expect, { comparison, referenceState });
 }

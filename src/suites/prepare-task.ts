@@ -41,6 +41,7 @@ export async function prepareTask(
     problems.push(...within(["graders"], checkGraders(task.graders, descriptions, suiteGraders)));
     graders = [...namedGraders(task.graders), ...suiteGraders];
   }
+  for (const { grader } of graders) problems.push(...(grader.validateTask?.(task) ?? []));
 
   const startState = task.state === undefined ? environment.startState : null;
   const expected = checkExpectation(task.expect ?? {}, { tools: descriptions, startState });
