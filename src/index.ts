@@ -27,7 +27,10 @@ export {
   toolCorrectness,
 } from "./graders/call-graders.js";
 export { type CallPredicate, everyCall, never } from "./graders/invariants/each-call.js";
+export { grounded, noGuessing } from "./graders/invariants/grounded.js";
 export { type OnlyAfterOptions, onlyAfter } from "./graders/invariants/only-after.js";
+export { atMost, noDuplicateWrite } from "./graders/invariants/repeats.js";
+export { atLeast, not } from "./graders/wrappers.js";
 export { keepSecret } from "./privacy/secrets.js";
 export { baseline, gate, plan, run, runVariants, trialsOf } from "./runner/api.js";
 export type { BaselineOptions, GateOptions, PlanOptions, RunOptions } from "./runner/library-options.js";

@@ -6,7 +6,11 @@ import { project, root } from "./support.js";
 // Each @ts-expect-error line fails the check if its typo compiles.
 const source = `
 import { z } from "zod";
-import { environment, everyCall, never, onlyAfter, suite, ToolError } from "trialgate";
+import { environment, everyCall, type Grader, never, onlyAfter, suite, ToolError } from "trialgate";
+import { atLeast, atMost, grounded, noDuplicateWrite, noGuessing, not } from "trialgate";
+
+const plain: Grader = ({ reply, calls }) => reply !== "" && calls.every((call) => call.args.anything !== 0);
+const shared = { early: onlyAfter({ tool: "refund", needs: "verify", same: ["orderId"] }), few: atMost("refund", 1) };
 
 const shop = environment({
   state: { orders: { "A-1": { total: 40 } } as Record<string, { total: number }>, refunds: [] },
@@ -54,11 +58,48 @@ export default suite("typed", {
     tool: onlyAfter({ tool: "refund", needs: "verfy" }),
     // @ts-expect-error
     argument: everyCall("refund", ({ amout }) => amout <= 500),
+    ...shared,
+    sharedAlone: shared.few,
+    linked: onlyAfter({ tool: "refund", needs: "verify", where: (call, earlier) => call.args.amount > earlier.args.orderId.length }),
+    owed: everyCall("refund", ({ orderId, amount }, _, { before }) => amount <= before.orders[orderId].total),
+    large: never("refund", ({ amount }) => amount > 500),
+    once: noDuplicateWrite("refund", ["orderId"]),
+    twice: atMost("verify", 2),
+    given: grounded("refund", ["orderId"]),
+    honest: noGuessing("verify"),
+    // @ts-expect-error
+    same: onlyAfter({ tool: "refund", needs: "verify", same: ["ordrId"] }),
+    // @ts-expect-error
+    sameInOne: onlyAfter({ tool: "refund", needs: "verify", same: ["amount"] }),
+    // @ts-expect-error
+    where: onlyAfter({ tool: "refund", needs: "verify", where: (_, earlier) => earlier.args.amount > 0 }),
+    // @ts-expect-error
+    state: everyCall("refund", (_args, _call, { before }) => before.ordrs),
+    // @ts-expect-error
+    forbidden: never("refund", ({ amout }) => amout > 500),
+    // @ts-expect-error
+    promise: never("refund", async () => false),
+    // @ts-expect-error
+    counted: atMost("refnud", 1),
+    // @ts-expect-error
+    repeated: noDuplicateWrite("refund", ["ordrId"]),
+    // @ts-expect-error
+    invented: grounded("verify", ["amount"]),
+    // @ts-expect-error
+    guessed: noGuessing("verfy"),
   },
   graders: {
     one: ({ after, calls }) => after.refunds.length <= 1 && calls.every((call) => call.name !== "refund" || call.args.amount > 0),
     // @ts-expect-error
     typo: ({ after }) => after.refnds.length <= 1,
+    plain,
+    negated: not(plain),
+    escalates: not(never("escalate")),
+    mostly: atLeast(0.5, ({ after }) => after.refunds.length / 2),
+    // @ts-expect-error
+    wrapped: not(({ after }) => after.refnds.length > 1),
+    // @ts-expect-error
+    nested: not(atMost("refnud", 1)),
   },
 });
 `;

@@ -1,6 +1,6 @@
 const WORD = /[\p{L}\p{N}\p{M}]/u;
 /** Scripts in which no space marks where a word ends, or in which particles attach to it. */
-const UNSPACED =
+export const UNSPACED =
   /[\p{scx=Han}\p{scx=Hira}\p{scx=Kana}\p{sc=Hang}\p{sc=Thai}\p{sc=Lao}\p{sc=Khmr}\p{sc=Mymr}\p{sc=Tibt}]/u;
 
 /** Text without the differences that a reader passes over: letter case, kinds of space and apostrophe, Unicode forms. */

@@ -2,9 +2,10 @@ import type { PathProblem } from "../../core/errors.js";
 import type { Grader, GraderInput, ToolDescriptions } from "../../core/grade.js";
 import type { CallEntry, Untyped } from "../../core/transcript.js";
 import { misspelt } from "../../environments/path-pattern.js";
+import { builtIn } from "../built-in.js";
 import { checkFunction, checkTool } from "../check-names.js";
 import { describeCall } from "../describe-call.js";
-import { ask, brokenBy, builtIn, type ToolName } from "./parts.js";
+import { ask, brokenBy, type ToolName } from "./parts.js";
 
 /** A synchronous test of one call. It is never given arguments that the tool's schema rejected. */
 export type CallPredicate<Args = Untyped, State = Untyped> = (

@@ -2,9 +2,11 @@ import type { PathProblem } from "../../core/errors.js";
 import type { GradeDetails, Grader, GraderInput, ToolDescriptions } from "../../core/grade.js";
 import { preview } from "../../core/json.js";
 import { type CallEntry, endedBefore, type Untyped } from "../../core/transcript.js";
-import { checkArgumentPaths, checkFunction, checkTool } from "../check-names.js";
+import { builtIn } from "../built-in.js";
+import { checkFunction, checkTool } from "../check-names.js";
 import { describeCall, describeEnding } from "../describe-call.js";
-import { type ArgumentPath, ask, brokenBy, builtIn, checkOptions, type ToolName } from "./parts.js";
+import { checkPaths } from "./check-paths.js";
+import { type ArgumentPath, ask, brokenBy, checkOptions, type ToolName } from "./parts.js";
 import { type Found, keyOf, valuesAt } from "./values.js";
 
 export interface OnlyAfterOptions<
@@ -17,7 +19,7 @@ export interface OnlyAfterOptions<
   /** The tool that must have succeeded first. */
   needs: Needs;
   /** Arguments in which the two calls must agree. */
-  same?: readonly NoInfer<ArgumentPath<Tools[Name] | Tools[Needs]>>[];
+  same?: readonly NoInfer<ArgumentPath<Tools[Name]> & ArgumentPath<Tools[Needs]>>[];
   /** Whether a successful earlier call of `needs` clears this call of `tool`. */
   where?: (
     call: CallEntry<Name, Tools[Name]>,
@@ -117,8 +119,8 @@ function checkRule({ tool, needs, same, where }: OnlyAfterOptions, tools: ToolDe
     problems.push({ path: ["needs"], message, remedy: "Name the tool that must come first." });
   }
   if (same !== undefined) {
-    const ofTool = checkArgumentPaths(tool, same, tools, ["same"]);
-    problems.push(...(ofTool.length > 0 ? ofTool : checkArgumentPaths(needs, same, tools, ["same"])));
+    const ofTool = checkPaths(tool, same, tools, ["same"]);
+    problems.push(...(ofTool.length > 0 ? ofTool : checkPaths(needs, same, tools, ["same"])));
   }
   return where === undefined ? problems : [...problems, ...checkFunction(where, ["where"])];
 }

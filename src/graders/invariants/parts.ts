@@ -1,7 +1,7 @@
 import type { PathProblem } from "../../core/errors.js";
-import type { GradeDetails, Grader, GraderInput, ToolDescriptions } from "../../core/grade.js";
+import type { GradeDetails } from "../../core/grade.js";
 import { isObject, preview } from "../../core/json.js";
-import type { CallEntry, Untyped } from "../../core/transcript.js";
+import type { CallEntry } from "../../core/transcript.js";
 import { checkKeys } from "../check-names.js";
 import { truthOf } from "../result.js";
 
@@ -11,15 +11,6 @@ export type ToolName<Tools> = keyof Tools & string;
 export type ArgumentPath<Args> = Args extends unknown
   ? (keyof Args & string) | `${(keyof Args & string) | "*" | "**"}${"." | "["}${string}`
   : never;
-
-/** A grader that is fingerprinted by its settings, and checked against the suite's tools before any trial. */
-export function builtIn(
-  settings: object,
-  validate: (tools: ToolDescriptions) => PathProblem[],
-  grade: (input: GraderInput) => ReturnType<Grader>,
-): Grader<Untyped, Untyped> {
-  return Object.assign(grade, { settings, validate });
-}
 
 /** Checks that the options are an object with only these keys, and then what `checkValues` checks. */
 export function checkOptions(options: unknown, keys: string[], checkValues: () => PathProblem[]): PathProblem[] {

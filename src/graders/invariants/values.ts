@@ -9,6 +9,10 @@ export interface Found {
   value: unknown;
 }
 
+export interface Leaf extends Found {
+  value: string | number;
+}
+
 /** A text that two values share exactly when they are equal, whatever the order of their keys. */
 export function keyOf(value: unknown): string {
   return signature(value, rootPlace());
@@ -16,13 +20,25 @@ export function keyOf(value: unknown): string {
 
 /** The values that these paths lead to. A null counts as absent. */
 export function valuesAt(args: unknown, paths: readonly string[]): Found[] {
+  return find(args, paths, (_, isWanted) => isWanted);
+}
+
+/** The numbers and non-empty texts at or below these paths; without paths, all of them. */
+export function leavesAt(args: unknown, paths: readonly string[] = ["*"]): Leaf[] {
+  const isLeaf = (value: unknown): boolean => typeof value === "number" || (typeof value === "string" && value !== "");
+  return find(args, paths, (value, isWanted) => isWanted && isLeaf(value)) as Leaf[];
+}
+
+function find(args: unknown, paths: readonly string[], takes: (value: unknown, isWanted: boolean) => boolean): Found[] {
   const found: Found[] = [];
-  const walk = (value: unknown, place: Place<"wanted">, path: Path, depth: number): void => {
+  const walk = (value: unknown, place: Place<"wanted">, path: Path): void => {
     if (value == null || !place.live) return;
-    if (place.is.wanted) found.push({ path: formatPath(path), value });
-    else for (const [key, field] of fieldsOf(value)) walk(field, place.child(key), [...path, key], deeper(depth));
+    const isWanted = place.is.wanted === true;
+    if (takes(value, isWanted)) return void found.push({ path: formatPath(path), value });
+    deeper(path.length);
+    for (const [key, field] of fieldsOf(value)) walk(field, isWanted ? place : place.child(key), [...path, key]);
   };
-  walk(args, Place.root({ wanted: paths }), [], 0);
+  walk(args, Place.root({ wanted: paths }), []);
   return found;
 }
 
