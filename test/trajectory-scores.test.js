@@ -1,4 +1,4 @@
-import { baseline, callAccuracy, callF1, gate, matchCalls, suite, toolCorrectness } from "trialgate";
+import { baseline, callAccuracy, callF1, matchCalls, suite, toolCorrectness } from "trialgate";
 import { describe, expect, test } from "vitest";
 import { call, grade, play, refusalOf } from "./trajectory-support.js";
 
@@ -93,15 +93,15 @@ describe("graders", () => {
     expect(await refusalOf({}, { graders: { grader } })).toContain(message);
   });
 
-  test("another threshold makes it another task, which is not paired with the baseline's", async () => {
-    const lenient = (threshold) =>
+  test("another threshold gives the task another fingerprint", async () => {
+    const marked = (threshold) =>
       suite("marks", {
         agent: () => "Done.",
         tasks: [{ id: "one", input: "Go.", graders: { f1: callF1({ calls: [], threshold }) } }],
       });
-    const frozen = await baseline(lenient(0.9), { store: ":memory:" });
-    const compared = async (threshold) =>
-      (await gate(lenient(threshold), { baseline: frozen, store: ":memory:" })).comparison !== null;
-    expect([await compared(0.9), await compared(0.1)]).toEqual([true, false]);
+    const fingerprintAt = async (threshold) =>
+      (await baseline(marked(threshold), { store: ":memory:" })).tasks.one.fingerprint;
+    expect(await fingerprintAt(0.9)).toBe(await fingerprintAt(0.9));
+    expect(await fingerprintAt(0.9)).not.toBe(await fingerprintAt(0.1));
   });
 });

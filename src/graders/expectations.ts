@@ -82,7 +82,7 @@ export function checkExpectation(
     if (!refused) problems.push(...checkArgumentNames(name, args, tools, ["actions", at, "args"]));
   }
   if (state !== undefined) problems.push(...checkState(state, startState, warnings));
-  if (says !== undefined && (says.length === 0 || [says].flat().some((phrase) => phrase.trim() === ""))) {
+  if (says !== undefined && (says.length === 0 || [says].flat().some((phrase) => fold(phrase) === ""))) {
     const remedy = "Give the words that the agent must say, or remove it.";
     problems.push({ path: ["says"], message: "An empty `says` checks nothing.", remedy });
   }

@@ -1,14 +1,16 @@
 import { munkres } from "munkres";
 
 export const NONE = -1;
+const SHORT_SEARCH = 32;
 
 /** Pairs rows with columns one to one. Rows give way to each other, so no pairing has more (augmenting paths). */
 export class Matching {
   readonly columnOf: number[] = [];
   readonly rowOf: number[] = [];
   size = 0;
-  /** For each column reached, the row it was reached from. A failed search stays fruitless, so it is kept. */
-  private reached: Map<number, number> | undefined;
+  /** For each column or list of them reached, the row it was reached from. A failed search stays fruitless, so it is kept. */
+  private reached: Map<number | number[], number> | undefined;
+  private searched: Map<number[], number> | undefined;
 
   /** `options` lists the columns that each row accepts. */
   constructor(
@@ -37,19 +39,32 @@ export class Matching {
     const queue = [row];
     for (const current of queue) {
       const options = this.options[current] as number[];
-      const free = options.find((column) => this.rowOf[column] === NONE);
+      const free = this.firstFree(options);
       if (free !== undefined) {
         this.shift(current, free);
         return true;
       }
+      this.reached ??= new Map();
+      if (this.reached.has(options)) continue;
+      this.reached.set(options, current);
       for (const column of options) {
-        this.reached ??= new Map();
         if (this.reached.has(column)) continue;
         this.reached.set(column, current);
         queue.push(this.rowOf[column] as number);
       }
     }
     return false;
+  }
+
+  /** A column that is taken stays taken, so a long list, which many rows may share, is searched from where it last was. */
+  private firstFree(options: number[]): number | undefined {
+    let at = this.searched?.get(options) ?? 0;
+    while (at < options.length && this.rowOf[options[at] as number] !== NONE) at++;
+    if (at > SHORT_SEARCH) {
+      this.searched ??= new Map();
+      this.searched.set(options, at);
+    }
+    return options[at];
   }
 
   private shift(lastRow: number, freeColumn: number): void {

@@ -1,7 +1,9 @@
 import type { Difference, GradeDetails } from "../core/grade.js";
 import { isObject, type JsonObject, own } from "../core/json.js";
 import { difference, diffStates, rootPlace, type StateComparison } from "../environments/diff.js";
+import { identifier } from "../environments/diff-lists.js";
 import { outerJson, type StatePlace } from "../environments/diff-values.js";
+import { ItemIndex } from "./item-index.js";
 import { Matching, NONE } from "./matching.js";
 import { alternativesOf, describeDifference, firstFew } from "./pattern.js";
 
@@ -57,12 +59,17 @@ function compare(rawActual: unknown, rawPattern: unknown, path: string, place: S
   if (!isObject(pattern) || typeof actual !== "object" || actual === null) return whole(actual === pattern);
   const keys = Object.keys(pattern);
   if (keys.length === 0) return whole(isObject(actual) && Object.keys(actual).length === 0);
+  if (!Array.isArray(actual)) {
+    const pathTo = (key: string): string => (path ? `${path}.${key}` : key);
+    return sum(keys.map((key) => compare(own(actual as JsonObject, key), pattern[key], pathTo(key), place.child(key))));
+  }
+  const ids = new ItemIndex(actual.map((record) => identifier(record, "id", rootPlace())?.toString()));
   return sum(
-    keys.map((key) =>
-      Array.isArray(actual)
-        ? compare(recordWithId(actual, key), pattern[key], `${path}[id=${key}]`, place.anyChild())
-        : compare(own(actual as JsonObject, key), pattern[key], path ? `${path}.${key}` : key, place.child(key)),
-    ),
+    keys.flatMap((id) => {
+      const records = ids.candidates(id).map((at) => actual[at]);
+      const named = records.length > 0 ? records : [undefined];
+      return named.map((record) => compare(record, pattern[id], `${path}[id=${id}]`, place.anyChild()));
+    }),
   );
 }
 
@@ -70,13 +77,17 @@ function holds(actual: unknown, pattern: unknown, place: StatePlace): boolean {
   return compare(actual, pattern, "", place).differences.length === 0;
 }
 
-function recordWithId(records: unknown[], id: string): unknown {
-  return records.find((record) => isObject(record) && record.id !== undefined && String(record.id) === id);
-}
-
 /** For each pattern, the item that holds it, or else one that is left over. */
 function pairUnordered(items: unknown[], patterns: unknown[], place: StatePlace): number[] {
-  const options = patterns.map((pattern) => items.flatMap((item, at) => (holds(item, pattern, place) ? [at] : [])));
+  const index = new ItemIndex(items);
+  // Equal patterns share a list, so that many equal rows do not take the square of their number in memory.
+  const known = new Map<string, number[]>();
+  const options = patterns.map((pattern) => {
+    const key = JSON.stringify(pattern, (_, value) => (value === undefined ? { $absent: true } : value));
+    const holders = known.get(key) ?? index.candidates(pattern).filter((at) => holds(items[at], pattern, place));
+    known.set(key, holders);
+    return holders;
+  });
   const { columnOf, rowOf } = Matching.largest(options, items.length);
   const spare = rowOf.flatMap((row, at) => (row === NONE ? [at] : [])).reverse();
   return columnOf.map((at) => (at === NONE ? (spare.pop() as number) : at));
