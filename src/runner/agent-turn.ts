@@ -16,6 +16,15 @@ import type { Watcher } from "./watcher.js";
 /** What an agent gets once its trial is over. A rejection would be caught and retried by some, for ever. */
 const parked = (): Promise<never> => new Promise(() => {});
 
+const TURN = Symbol("turn");
+/** One getter for all trials: one of its own would give each agent input a hidden class of its own. */
+const LAZY_SIGNAL = {
+  enumerable: true,
+  get(this: { [TURN]: () => AgentTurn }): AbortSignal {
+    return this[TURN]().signal;
+  },
+};
+
 /** Runs an agent once in a world, within the suite's limits, and keeps the record of it. */
 export class AgentTurn implements CallObserver, ToolContext {
   private readonly transcript: Transcript = [];
@@ -79,8 +88,8 @@ export class AgentTurn implements CallObserver, ToolContext {
 
   private async converse(agent: Agent): Promise<void> {
     const messages = conversationOf(this.prepared.task);
-    for (const [at, message] of messages.entries()) {
-      this.write({ type: "message", ...message, given: at < messages.length - 1 || undefined });
+    for (const [at, { role, content }] of messages.entries()) {
+      this.write({ type: "message", role, content, given: at < messages.length - 1 || undefined });
     }
     const returned = readReply(await agent(this.inputFor(messages)));
     if (!this.outcome) return;
@@ -97,16 +106,13 @@ export class AgentTurn implements CallObserver, ToolContext {
 
   private inputFor(messages: Message[]): AgentInput {
     const callTool = (name: string, args: unknown): Promise<unknown> => this.callTool(String(name), args);
-    const turn = this;
-    return {
+    const input: Omit<AgentInput, "signal"> & { [TURN]: () => AgentTurn } = {
+      [TURN]: () => this,
       input: messages.at(-1)?.content ?? "",
       messages,
       tools: agentTools(this.prepared.tools, callTool),
       callTool,
       trial: { ...this.trial },
-      get signal() {
-        return turn.signal;
-      },
       memory: {},
       record: {
         message: (text) => this.say(String(text)),
@@ -120,6 +126,7 @@ export class AgentTurn implements CallObserver, ToolContext {
         },
       },
     };
+    return Object.defineProperty(input, "signal", LAZY_SIGNAL) as typeof input & AgentInput;
   }
 
   private async callTool(name: string, args: unknown): Promise<unknown> {
@@ -187,14 +194,15 @@ export class AgentTurn implements CallObserver, ToolContext {
 
   private end(interruption: Interruption | undefined): void {
     const { reply = "", context, model } = this.returned ?? {};
-    const { spend } = this.meter;
+    const { usage, costUsd, model: metered } = this.meter.spend;
     this.close()?.resolve({
       transcript: this.transcript,
       reply,
       context: context === undefined ? undefined : [context].flat().map(String),
       interruption,
-      ...spend,
-      model: spend.model ?? model,
+      usage,
+      costUsd,
+      model: metered ?? model,
       latencyMs: Math.round(this.elapsedMs()),
     });
   }

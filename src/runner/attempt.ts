@@ -1,4 +1,5 @@
-import type { Interruption, Trial } from "../core/trial.js";
+import { callsIn } from "../core/transcript.js";
+import type { Interruption, Retry, Trial } from "../core/trial.js";
 import { describeThrown } from "../core/where-thrown.js";
 import { asOutage } from "../models/outage.js";
 
@@ -7,6 +8,8 @@ export type Attempt = Pick<
   Trial,
   "transcript" | "reply" | "context" | "interruption" | "usage" | "costUsd" | "model" | "latencyMs"
 >;
+
+export type Grading = Pick<Trial, "status" | "score" | "grades" | "trajectory" | "changes" | "retries">;
 
 export function emptyAttempt(interruption: Interruption): Attempt {
   return { transcript: [], reply: "", interruption, usage: null, costUsd: null, latencyMs: null };
@@ -17,4 +20,33 @@ export function interruptionFrom(error: unknown, kind: "crash" | "broken", what:
   const outage = asOutage(error);
   if (outage) return { kind: "outage", message: outage.message, retryAfterMs: outage.retryAfterMs };
   return { kind, message: `${what}: ${describeThrown(error)}` };
+}
+
+/** Field by field, because V8 gives an object that is spread and then added to a new hidden class each time. */
+export function trialOf(
+  key: Pick<Trial, "task" | "index" | "seed">,
+  attempt: Attempt,
+  grading: Grading,
+  retries: Retry[],
+): Trial {
+  return {
+    task: key.task,
+    index: key.index,
+    seed: key.seed,
+    status: grading.status,
+    score: grading.score,
+    interruption: attempt.interruption,
+    grades: grading.grades,
+    trajectory: grading.trajectory,
+    toolCalls: callsIn(attempt.transcript).length,
+    usage: attempt.usage,
+    costUsd: attempt.costUsd,
+    latencyMs: attempt.latencyMs,
+    model: attempt.model,
+    retries: retries.length > 0 ? retries : undefined,
+    reply: attempt.reply,
+    transcript: attempt.transcript,
+    changes: grading.changes,
+    context: attempt.context,
+  };
 }

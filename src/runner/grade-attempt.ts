@@ -1,7 +1,7 @@
 import type { Grade } from "../core/grade.js";
 import type { Json } from "../core/json.js";
 import { callsIn } from "../core/transcript.js";
-import { isAgentsFault, type Trial, type TrialStatus } from "../core/trial.js";
+import { isAgentsFault, type TrialStatus } from "../core/trial.js";
 import { diffStates } from "../environments/diff.js";
 import type { WorldRequest } from "../environments/environment.js";
 import { applyGraders } from "../graders/apply.js";
@@ -10,45 +10,43 @@ import { type ExpectationGraders, expectationGraders } from "../graders/expectat
 import { namedGraders } from "../suites/prepare-task.js";
 import type { PreparedSuite, PreparedTask } from "../suites/prepared.js";
 import { playReference } from "../suites/reference.js";
+import type { Grading } from "./attempt.js";
 import type { Played } from "./in-world.js";
 import { uncheckedLimit } from "./limits.js";
-
-export type GradedAttempt = Omit<Trial, "task" | "index" | "seed">;
 
 /** An attempt that an outage cut short is held to the invariants only; any other gets all of its task's graders. */
 export async function gradeAttempt(
   suite: PreparedSuite,
   prepared: PreparedTask,
-  request: WorldRequest,
-  { attempt, states, retries, isWorldBroken }: Played,
-): Promise<GradedAttempt> {
+  { changes, trial }: WorldRequest,
+  { attempt, states, isWorldBroken }: Played,
+): Promise<Grading> {
+  if (!states) return { status: "errored", grades: [], changes: [] };
   const { interruption, transcript, reply } = attempt;
-  const calls = callsIn(transcript);
-  const isFailed = interruption !== undefined && isAgentsFault(interruption);
-  if (!states) return { ...attempt, status: "errored", grades: [], toolCalls: calls.length, changes: [], retries };
-
+  const { before, after } = states;
   const { task } = prepared;
+  const calls = callsIn(transcript);
+
+  const isFailed = interruption !== undefined && isAgentsFault(interruption);
   const isGradable = !isWorldBroken && (interruption === undefined || isFailed);
-  const expected = isGradable ? expectations(suite, prepared, { ...request, like: states.before }) : undefined;
+  const expected = isGradable ? expectations(suite, prepared, { changes, trial, like: before }) : undefined;
   const graders = expected
     ? [...namedGraders(expected.graders), ...prepared.graders]
     : prepared.graders.filter(({ invariant }) => invariant);
-  const input = { task, reply, calls, transcript, ...states };
-  const { grades, retries: regraded } = await applyGraders(graders, input, suite.outline.timeouts.harnessMs);
+  const input = { task, reply, calls, transcript, before, after };
+  const { grades, retries } = await applyGraders(graders, input, suite.outline.timeouts.harnessMs);
 
-  const combined = interruption
+  const { status, score }: Pick<Grading, "status" | "score"> = interruption
     ? { status: interruptedStatus(isFailed, grades) }
     : combineGrades(grades, suite.scoring);
-  const unchecked = combined.status === "passed" ? uncheckedLimit(suite.limits, attempt) : undefined;
+  const unchecked = status === "passed" ? uncheckedLimit(suite.limits, attempt) : undefined;
   return {
-    ...attempt,
-    ...combined,
-    status: unchecked ? "errored" : combined.status,
+    status: unchecked ? "errored" : status,
+    score,
     grades: unchecked ? [...grades, unchecked] : grades,
     trajectory: expected?.trajectory,
-    toolCalls: calls.length,
-    changes: diffStates(states.before, states.after),
-    retries: [...retries, ...regraded],
+    changes: diffStates(before, after),
+    retries,
   };
 }
 

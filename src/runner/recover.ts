@@ -1,7 +1,6 @@
-import { callsIn } from "../core/transcript.js";
 import { type Interruption, isAgentsFault, type Trial } from "../core/trial.js";
 import type { Timeouts } from "../suites/prepared.js";
-import { type Attempt, emptyAttempt } from "./attempt.js";
+import { type Attempt, emptyAttempt, trialOf } from "./attempt.js";
 import { timedOut } from "./limits.js";
 import type { TrialRequest } from "./trial.js";
 import type { WorkerDied } from "./worker-process.js";
@@ -40,10 +39,9 @@ function blame(how: string, { marker, notes, wasKilled }: Culprit, { agentMs }: 
 }
 
 /** The record of a trial that no worker could see through, not even to grade it. */
-export function ungradedTrial({ task, index, seed, recording, retries }: TrialRequest, why: Interruption): Trial {
-  const attempt = recording ?? emptyAttempt(why);
+export function ungradedTrial(request: TrialRequest, why: Interruption): Trial {
+  const attempt = request.recording ?? emptyAttempt(why);
   const interruption = attempt.interruption ?? why;
   const status = isAgentsFault(interruption) ? "failed" : "errored";
-  const toolCalls = callsIn(attempt.transcript).length;
-  return { task, index, seed, ...attempt, interruption, status, grades: [], toolCalls, changes: [], retries };
+  return trialOf(request, { ...attempt, interruption }, { status, grades: [], changes: [] }, request.retries ?? []);
 }

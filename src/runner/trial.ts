@@ -4,7 +4,7 @@ import type { Interruption, Retry, Trial, TrialKey } from "../core/trial.js";
 import type { World } from "../environments/environment.js";
 import type { PreparedSuite } from "../suites/prepared.js";
 import { AgentTurn } from "./agent-turn.js";
-import type { Attempt } from "./attempt.js";
+import { type Attempt, trialOf } from "./attempt.js";
 import { gradeAttempt } from "./grade-attempt.js";
 import { inWorld } from "./in-world.js";
 import { replay } from "./replay.js";
@@ -39,13 +39,13 @@ export async function runTrial(
   const retries = [...earlier];
   for (let mayRetry = recording === undefined; ; mayRetry = false) {
     const played = await inWorld(suite, request, watcher, act);
-    const graded = await gradeAttempt(suite, prepared, request, played);
-    retries.push(...(graded.retries ?? []));
+    const grading = await gradeAttempt(suite, prepared, request, played);
+    retries.push(...played.retries, ...(grading.retries ?? []));
+    const graded = trialOf({ task, index, seed }, played.attempt, grading, retries);
 
     const isWorthRetrying = mayRetry && graded.status === "errored" && !played.isWorldBroken;
     const waitMs = isWorthRetrying ? waitBeforeRetry(graded.interruption) : undefined;
-    if (waitMs === undefined)
-      return { task, index, seed, ...graded, retries: retries.length > 0 ? retries : undefined };
+    if (waitMs === undefined) return graded;
 
     retries.push(retryOf(graded));
     await sleep(waitMs);
