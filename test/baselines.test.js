@@ -41,7 +41,10 @@ describe("topping up", () => {
     ["a variable that it reads", (shop) => shop.cli(["run"], { RATE: "0.999" })],
     ["a file that it names", (shop) => shop.write("prompt.md", "Be brief.") ?? shop.cli(["run"])],
     ["a module that it imports", (shop) => shop.write("style.js", "export default 2;") ?? shop.cli(["run"])],
-    ["its code", (shop) => shop.write("rated.eval.js", shop.read("rated.eval.js").replace('"no"', '"nope"')) ?? shop.cli(["run"])],
+    [
+      "its code",
+      (shop) => shop.write("rated.eval.js", shop.read("rated.eval.js").replace('"no"', '"nope"')) ?? shop.cli(["run"]),
+    ],
   ])("a run is of another agent, and adds nothing, after a change to %s", async (_, changeAndRun) => {
     const source = `import style from "./style.js"; globalThis.prompt = ["prompt.md", style];\n${ratedEval()}`;
     const shop = rated(source, { "prompt.md": "Be kind.", "style.js": "export default 1;" });
@@ -55,7 +58,8 @@ describe("topping up", () => {
     const shop = rated(ratedEval({ options: 'agentVersion: "v1"' }));
     await shop.cli(["baseline", "--seed", "1"], { RATE: "0.8" });
     const before = shop.read(FILE);
-    const notesAt = async (rate) => rules((await shop.json(["run", "--seed", "2", "--trials", "10"], { RATE: rate })).run.notes);
+    const notesAt = async (rate) =>
+      rules((await shop.json(["run", "--seed", "2", "--trials", "10"], { RATE: rate })).run.notes);
 
     expect(await notesAt("0.3")).toContain("not-pooled");
     expect(shop.read(FILE)).toBe(before);
@@ -65,7 +69,8 @@ describe("topping up", () => {
   test("the library tops up the baseline that it is given, if the agent's version is the same", async () => {
     let calls = 0;
     const agent = () => ++calls && "yes";
-    const withTasks = (ids) => suite("s", { agent, agentVersion: "1", tasks: ids.map((id) => ({ id, input: "", expect: { says: "yes" } })) });
+    const withTasks = (ids) =>
+      suite("s", { agent, agentVersion: "1", tasks: ids.map((id) => ({ id, input: "", expect: { says: "yes" } })) });
     const first = await baseline(withTasks(["a"]), { store: ":memory:" });
     const second = await baseline(withTasks(["a", "b"]), { store: ":memory:", baseline: first });
     expect([calls, Object.keys(second.tasks)]).toEqual([20, ["a", "b"]]);
@@ -111,7 +116,12 @@ describe("with --baseline-ref", () => {
   async function committed(source = ratedEval()) {
     const shop = rated(source, { ".gitignore": "node_modules\n*.log\n" });
     await shop.cli(["baseline"]);
-    const git = (...args) => execFileSync("git", ["-c", "user.name=t", "-c", "user.email=t@example.com", "-c", "commit.gpgsign=false", ...args], { cwd: shop.dir });
+    const git = (...args) =>
+      execFileSync(
+        "git",
+        ["-c", "user.name=t", "-c", "user.email=t@example.com", "-c", "commit.gpgsign=false", ...args],
+        { cwd: shop.dir },
+      );
     git("init", "--quiet");
     git("add", ".");
     git("commit", "--quiet", "--message", "Add the suite");
@@ -148,9 +158,12 @@ describe("with --baseline-ref", () => {
     expect(stderr).toContain("whose eval file is gone");
   });
 
-  test.each(["origin/main", "--output=x", ""])("the ref %j, which is not there, never falls back on the working tree", async (ref) => {
-    const { code, stderr } = await (await committed()).cli(["gate", `--baseline-ref=${ref}`]);
-    expect(code).toBe(3);
-    expect(stderr).toContain("fetch it first");
-  });
+  test.each(["origin/main", "--output=x", ""])(
+    "the ref %j, which is not there, never falls back on the working tree",
+    async (ref) => {
+      const { code, stderr } = await (await committed()).cli(["gate", `--baseline-ref=${ref}`]);
+      expect(code).toBe(3);
+      expect(stderr).toContain("fetch it first");
+    },
+  );
 });

@@ -15,7 +15,11 @@ describe("variants", () => {
     const { document } = await shop.json(["run", "--seed", "1", "--concurrency", "1", "--markdown", "report.md"]);
 
     expect(takeCalls(shop).slice(0, 4)).toEqual(["own t0", "cheap t0", "twin t0", "own t1"]);
-    expect(document.runs.map(({ variant, trials }) => [variant, trials])).toEqual([["agent", 60], ["cheap", 60], ["twin", 60]]);
+    expect(document.runs.map(({ variant, trials }) => [variant, trials])).toEqual([
+      ["agent", 60],
+      ["cheap", 60],
+      ["twin", 60],
+    ]);
     expect(document.variants).toHaveLength(1);
     expect(shop.read("report.md")).toMatch(/\|.*cheap.*\|/);
     expect((await shop.json(["report", "latest"])).run.variant).toBe("agent");
@@ -46,8 +50,13 @@ describe("variants", () => {
 
   test("run in the library too, where the first stands in for a missing agent", async () => {
     const tasks = [{ id: "a", input: "", expect: { says: "yes" } }];
-    const { runs } = await runVariants(suite("s", { variants: { b: () => "yes", a: () => "no" }, tasks }), { store: ":memory:" });
-    expect(runs.map(({ variant, passed }) => [variant, passed])).toEqual([["b", 3], ["a", 0]]);
+    const { runs } = await runVariants(suite("s", { variants: { b: () => "yes", a: () => "no" }, tasks }), {
+      store: ":memory:",
+    });
+    expect(runs.map(({ variant, passed }) => [variant, passed])).toEqual([
+      ["b", 3],
+      ["a", 0],
+    ]);
   });
 });
 
@@ -71,7 +80,10 @@ describe("tiers", () => {
     const shop = rated();
     expect((await shop.cli(["run", "--tier", "merge"])).code).toBe(3);
     await shop.cli(["baseline"]);
-    expect((await shop.json(["run", "--tier", "merge", "--seed", "1"], { RATE: "0.5" })).run).toMatchObject({ kind: "gate", verdict: "block" });
+    expect((await shop.json(["run", "--tier", "merge", "--seed", "1"], { RATE: "0.5" })).run).toMatchObject({
+      kind: "gate",
+      verdict: "block",
+    });
   });
 
   test("nightly runs all variants, audits cost, sends what would have blocked, and exits 0", async () => {
