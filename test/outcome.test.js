@@ -223,6 +223,39 @@ describe("state", () => {
     expect([found.status, found.reason]).toEqual([reason ? "fail" : "pass", reason]);
   });
 
+  test("items of an unordered list may be lists, or hold records that are named by id", async () => {
+    const state = {
+      pairs: [
+        [1, 2],
+        [2, 1],
+      ],
+      carts: [{ lines: [{ id: 1, n: 1 }] }, { lines: [{ id: 1, n: 2 }] }],
+    };
+    const free = world(state, { unordered: ["pairs", "carts"] });
+    const expected = {
+      pairs: [
+        [2, 1],
+        [1, 2],
+      ],
+      carts: [{ lines: { 1: { n: 2 } } }, { lines: { 1: { n: 1 } } }],
+    };
+    expect(await grade([], { state: expected }, free)).toMatchObject({ status: "pass" });
+    expect(
+      await grade(
+        [],
+        {
+          state: {
+            pairs: [
+              [1, 2],
+              [1, 2],
+            ],
+          },
+        },
+        free,
+      ),
+    ).toMatchObject({ status: "fail" });
+  });
+
   test("every record with the named id must hold the values", async () => {
     const twice = [
       set({

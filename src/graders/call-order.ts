@@ -30,10 +30,17 @@ export function pairInOrder(table: Ordered, options: number[][]): Matching {
     do {
       step = rows.reduce((earliest, _, nth) => Math.min(earliest, nextStep(nth)), Infinity);
       if (step === Infinity) return pairing;
+      const offered = new Set<number>();
       rows.forEach((row, nth) => {
-        for (; nextStep(nth) === step; (next[nth] as number)++) pairing.offer(row, nextCall(nth) as number);
+        for (; nextStep(nth) === step; (next[nth] as number)++) {
+          const at = nextCall(nth) as number;
+          pairing.offer(row, at);
+          offered.add(at);
+        }
       });
-      for (const row of rows) pairing.add(row);
+      // Each call of the step adds one pair at most, and a search for more would be the slow part.
+      const most = pairing.size + offered.size;
+      for (const row of rows) if (pairing.size < most) pairing.add(row);
     } while (pairing.size < end);
   }
   return pairing;

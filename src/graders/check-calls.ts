@@ -1,11 +1,11 @@
 import { type PathProblem, suggest } from "../core/errors.js";
 import type { ToolDescriptions } from "../core/grade.js";
-import { isObject, type Json, own, type Path, preview } from "../core/json.js";
-import { ARGS_MODES, type ExpectedCall, MATCH_MODES } from "../core/task.js";
+import { isObject, type Json, type JsonObject, own, type Path, preview } from "../core/json.js";
+import { ARGS_MODES, type ArgsRule, type ExpectedCall, MATCH_MODES } from "../core/task.js";
 import { parsePath } from "../environments/path-pattern.js";
 import { pathsView, ruleFor } from "./arguments.js";
 import type { CallExpectation } from "./call-table.js";
-import { checkArgumentName, checkArgumentPaths, checkKeys, checkTool, checkWord } from "./check-names.js";
+import { checkArgumentNames, checkArgumentPaths, checkKeys, checkTool, checkWord } from "./check-names.js";
 import { alternativesOf, checkAlternatives } from "./pattern.js";
 
 const CALL_KEYS = ["name", "args", "result", "refused"];
@@ -70,42 +70,42 @@ function checkExpectedCall(
   if (typeof call !== "object" || call === null) {
     return [{ path, message: `${preview(call)} is not a call.`, remedy: 'Write { name: "tool", args: { … } }.' }];
   }
-  const problems = [
-    ...checkKeys(call, CALL_KEYS, path),
-    ...checkTool(call.name, tools, [...path, "name"]),
-    ...checkAlternatives(call.args, [...path, "args"]),
-    ...checkAlternatives(call.result, [...path, "result"]),
-  ];
-  if (call.args !== undefined && !(alternativesOf(call.args) ?? [call.args]).every(isObject)) {
-    const remedy = "Write the arguments as an object, or leave them out to accept any.";
-    problems.push({
-      path: [...path, "args"],
-      message: `No valid call has ${preview(call.args)} as arguments.`,
-      remedy,
-    });
-  }
+  const argsPath = [...path, "args"];
+  const problems = checkKeys(call, CALL_KEYS, path);
+  problems.push(...checkTool(call.name, tools, [...path, "name"]), ...checkAlternatives(call.args, argsPath));
+  if (call.result !== undefined) problems.push(...checkAlternatives(call.result, [...path, "result"]));
   if (typeof (call.refused ?? false) !== "boolean") {
     const message = `${preview(call.refused)} is neither true nor false.`;
     problems.push({ path: [...path, "refused"], message, remedy: "Write `refused: true`, or leave it out." });
   }
-  const rule = ruleFor(call.name, rules);
-  if (problems.length > 0 || call.args === undefined || typeof rule === "function") return problems;
-  const schema = tools.get(call.name);
-  return (alternativesOf(call.args) ?? [call.args]).flatMap((args) => {
-    const unknown = checkArgumentNames(call.name, args, tools, [...path, "args"]);
-    const lacking = rule === "exact" || rule === "subset" ? lackingArgument(args, schema) : undefined;
-    if (unknown.length > 0 || lacking === undefined) return unknown;
-    const message = `No valid call can match, because ${call.name} requires "${lacking}".`;
-    return [{ path: [...path, "args"], message, remedy: 'Add it, or set `args: "superset"` beside `calls`.' }];
-  });
+  if (problems.length > 0 || call.args === undefined) return problems;
+  for (const args of alternativesOf(call.args) ?? [call.args]) {
+    problems.push(...checkExpectedArguments(call.name, args, ruleFor(call.name, rules), tools, argsPath));
+  }
+  return problems;
 }
 
-export function checkArgumentNames(tool: string, args: unknown, tools: ToolDescriptions, path: Path): PathProblem[] {
-  return Object.keys(isObject(args) ? args : {}).flatMap((key) => checkArgumentName(tool, key, tools, [...path, key]));
+function checkExpectedArguments(
+  tool: string,
+  args: unknown,
+  rule: ArgsRule,
+  tools: ToolDescriptions,
+  path: Path,
+): PathProblem[] {
+  if (!isObject(args)) {
+    const remedy = "Write the arguments as an object, or leave them out to accept any.";
+    return [{ path, message: `No valid call has ${preview(args)} as arguments.`, remedy }];
+  }
+  if (typeof rule === "function") return [];
+  const unknown = checkArgumentNames(tool, args, tools, path);
+  const lacking = rule === "exact" || rule === "subset" ? lackingArgument(args, tools.get(tool)) : undefined;
+  if (unknown.length > 0 || lacking === undefined) return unknown;
+  const message = `No valid call can match, because ${tool} requires "${lacking}".`;
+  return [{ path, message, remedy: 'Add it, or set `args: "superset"` beside `calls`.' }];
 }
 
-function lackingArgument(args: unknown, schema: Json | undefined): Json | undefined {
-  if (!isObject(args) || !isObject(schema) || !Array.isArray(schema.required)) return undefined;
+function lackingArgument(args: JsonObject, schema: Json | undefined): Json | undefined {
+  if (!isObject(schema) || !Array.isArray(schema.required)) return undefined;
   return schema.required.find((key) => {
     const property = isObject(schema.properties) ? own(schema.properties, String(key)) : undefined;
     return own(args, String(key)) === undefined && !(isObject(property) && "default" in property);

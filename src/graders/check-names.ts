@@ -9,7 +9,15 @@ export function checkWord(word: unknown, valid: readonly string[], what: string,
 }
 
 export function checkKeys(options: object, valid: readonly string[], path: Path = []): PathProblem[] {
-  return Object.keys(options).flatMap((key) => checkWord(key, valid, "an option here", [...path, key]));
+  return checkOwnKeys(options, valid, "an option here", path);
+}
+
+function checkOwnKeys(record: object, valid: readonly string[], what: string, path: Path): PathProblem[] {
+  const problems: PathProblem[] = [];
+  for (const key of Object.keys(record)) {
+    if (!valid.includes(key)) problems.push(...checkWord(key, valid, what, [...path, key]));
+  }
+  return problems;
 }
 
 export function checkTool(name: unknown, tools: ToolDescriptions, path: Path): PathProblem[] {
@@ -32,13 +40,13 @@ export function checkFunction(value: unknown, path: Path): PathProblem[] {
   ];
 }
 
+const OPEN_KEYWORDS = ["additionalProperties", "patternProperties", "allOf", "anyOf", "oneOf", "if", "$ref"];
+
 /** The names of a tool's arguments, if its schema lists them all. */
 function argumentNames(tool: string, tools: ToolDescriptions): string[] | undefined {
   const schema = tools.get(tool);
   if (!isObject(schema) || !isObject(schema.properties)) return undefined;
-  const open = ["additionalProperties", "patternProperties", "allOf", "anyOf", "oneOf", "if", "$ref"].some(
-    (key) => schema[key],
-  );
+  const open = OPEN_KEYWORDS.some((key) => schema[key]);
   const names = Object.keys(schema.properties);
   return open || (names.length === 0 && schema.additionalProperties !== false) ? undefined : names;
 }
@@ -46,6 +54,11 @@ function argumentNames(tool: string, tools: ToolDescriptions): string[] | undefi
 export function checkArgumentName(tool: string, name: string, tools: ToolDescriptions, path: Path): PathProblem[] {
   const names = argumentNames(tool, tools);
   return names ? checkWord(name, names, `an argument of ${tool}`, path) : [];
+}
+
+export function checkArgumentNames(tool: string, args: unknown, tools: ToolDescriptions, path: Path): PathProblem[] {
+  const names = argumentNames(tool, tools);
+  return names && isObject(args) ? checkOwnKeys(args, names, `an argument of ${tool}`, path) : [];
 }
 
 /** Checks a list of paths into a tool's arguments. */

@@ -1,52 +1,58 @@
-import { isObject, own } from "../core/json.js";
-import { outerJson } from "../environments/diff-values.js";
+import { isObject, own, type Path } from "../core/json.js";
+import { deeper, outerJson, type StatePlace } from "../environments/diff-values.js";
 import { alternativesOf } from "./pattern.js";
+
+/** Stands for a value that cannot be looked up: a record that a pattern names by its id. */
+const BY_ID = Symbol();
 
 /** Narrows down which items of a list could hold a pattern, so that a large table is not compared row against row. */
 export class ItemIndex {
-  private readonly items: unknown[];
-  private readonly hasLists: boolean;
-  private readonly all: number[];
-  private readonly fields = new Map<string, ItemIndex>();
-  private byValue: Map<unknown, number[]> | undefined;
+  /** For each set of paths that a pattern has used, the positions of the items by their values there. */
+  private readonly indexes = new Map<string, Map<string | symbol, number[]>>();
 
-  constructor(items: unknown[]) {
-    this.items = items.map(outerJson);
-    this.hasLists = this.items.some(Array.isArray);
-    this.all = items.map((_, at) => at);
+  constructor(
+    private readonly items: unknown[],
+    private readonly place: StatePlace,
+  ) {}
+
+  /** The positions of the items that have the pattern's plain values. */
+  candidates(pattern: unknown): number[] {
+    const paths = plainPaths(pattern, this.place, [], 0);
+    const shape = JSON.stringify(paths);
+    const index = this.indexes.get(shape) ?? this.indexBy(paths);
+    this.indexes.set(shape, index);
+    const [equal = [], unknown] = [index.get(valuesAt(pattern, paths)), index.get(BY_ID)];
+    return unknown ? [...equal, ...unknown] : equal;
   }
 
-  /** The positions of the items that share the pattern's rarest plain value. */
-  candidates(rawPattern: unknown): number[] {
-    const pattern = outerJson(rawPattern);
-    if (typeof pattern !== "object" || pattern === null) return this.holding(pattern);
-    const alternatives = alternativesOf(pattern);
-    if (alternatives) return [...new Set(alternatives.flatMap((one) => this.candidates(one)))];
-    let fewest = this.all;
-    // In a list, a pattern's keys are ids and its positions may be free, so neither leads to a value.
-    if (Array.isArray(pattern) || this.hasLists) return fewest;
-    for (const [key, inner] of Object.entries(pattern)) {
-      if (fewest.length <= 1) break;
-      const found = this.field(key).candidates(inner);
-      if (found.length < fewest.length) fewest = found;
+  private indexBy(paths: Path[]): Map<string | symbol, number[]> {
+    const index = new Map<string | symbol, number[]>();
+    for (const [at, item] of this.items.entries()) {
+      const values = valuesAt(item, paths);
+      if (!index.get(values)?.push(at)) index.set(values, [at]);
     }
-    return fewest;
-  }
-
-  private holding(value: unknown): number[] {
-    if (!this.byValue) {
-      this.byValue = new Map();
-      for (const [at, item] of this.items.entries()) {
-        if (!this.byValue.get(item)?.push(at)) this.byValue.set(item, [at]);
-      }
-    }
-    return this.byValue.get(value) ?? [];
-  }
-
-  private field(key: string): ItemIndex {
-    const values = (): unknown[] => this.items.map((item) => (isObject(item) ? own(item, key) : undefined));
-    const index = this.fields.get(key) ?? new ItemIndex(values());
-    this.fields.set(key, index);
     return index;
   }
+}
+
+/** Where a pattern asks for one plain value. */
+function plainPaths(raw: unknown, place: StatePlace, path: Path, depth: number): Path[] {
+  const pattern = outerJson(raw);
+  if (typeof pattern !== "object" || pattern === null) return [path];
+  if (alternativesOf(pattern) || (Array.isArray(pattern) && place.is.unordered)) return [];
+  const entries = Array.isArray(pattern) ? [...pattern.entries()] : Object.entries(pattern);
+  return entries.flatMap(([key, inner]) => plainPaths(inner, place.child(key), [...path, key], deeper(depth)));
+}
+
+function valuesAt(item: unknown, paths: Path[]): string | symbol {
+  const values = paths.map((path) => path.reduce(childOf, outerJson(item)));
+  return values.includes(BY_ID)
+    ? BY_ID
+    : JSON.stringify(values.map((value) => (typeof value === "object" ? null : value)));
+}
+
+function childOf(parent: unknown, key: string | number): unknown {
+  if (Array.isArray(parent)) return typeof key === "number" ? outerJson(parent[key]) : BY_ID;
+  if (isObject(parent)) return outerJson(own(parent, String(key)));
+  return parent === BY_ID ? BY_ID : undefined;
 }

@@ -63,7 +63,8 @@ function compare(rawActual: unknown, rawPattern: unknown, path: string, place: S
     const pathTo = (key: string): string => (path ? `${path}.${key}` : key);
     return sum(keys.map((key) => compare(own(actual as JsonObject, key), pattern[key], pathTo(key), place.child(key))));
   }
-  const ids = new ItemIndex(actual.map((record) => identifier(record, "id", rootPlace())?.toString()));
+  const idOf = (record: unknown): string | undefined => identifier(record, "id", rootPlace())?.toString();
+  const ids = new ItemIndex(actual.map(idOf), place);
   return sum(
     keys.flatMap((id) => {
       const records = ids.candidates(id).map((at) => actual[at]);
@@ -79,7 +80,7 @@ function holds(actual: unknown, pattern: unknown, place: StatePlace): boolean {
 
 /** For each pattern, the item that holds it, or else one that is left over. */
 function pairUnordered(items: unknown[], patterns: unknown[], place: StatePlace): number[] {
-  const index = new ItemIndex(items);
+  const index = new ItemIndex(items, place);
   // Equal patterns share a list, so that many equal rows do not take the square of their number in memory.
   const known = new Map<string, number[]>();
   const options = patterns.map((pattern) => {

@@ -86,15 +86,18 @@ export function firstFew<T>(items: T[], describe: (item: T) => string): string {
 /** Finds each `$oneOf` that offers no choice or is misspelt. */
 export function checkAlternatives(pattern: unknown, path: Path, depth = 0): PathProblem[] {
   if (typeof pattern !== "object" || pattern === null) return [];
-  const entries = Object.entries(pattern);
-  const isChoice = entries.some(([key]) => /^\$one_?of$/i.test(key));
-  if (isChoice && (entries.length > 1 || !alternativesOf(pattern)?.length)) {
+  const keys = Object.keys(pattern);
+  const isChoice = keys.some((key) => key[0] === "$" && /^\$one_?of$/i.test(key));
+  if (isChoice && (keys.length > 1 || !alternativesOf(pattern)?.length)) {
     const remedy = "Write { $oneOf: [first, second] }, with no other key beside it.";
     return [{ path, message: `${preview(pattern)} is not a choice between values.`, remedy }];
   }
-  return entries.flatMap(([key, inner]) =>
-    typeof inner === "object"
-      ? checkAlternatives(inner, [...path, Array.isArray(pattern) ? Number(key) : key], deeper(depth))
-      : [],
-  );
+  const problems: PathProblem[] = [];
+  for (const key of keys) {
+    const inner = (pattern as JsonObject)[key];
+    if (typeof inner !== "object") continue;
+    const innerPath = [...path, Array.isArray(pattern) ? Number(key) : key];
+    for (const problem of checkAlternatives(inner, innerPath, deeper(depth))) problems.push(problem);
+  }
+  return problems;
 }
