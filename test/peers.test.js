@@ -136,8 +136,8 @@ describe.skipIf(!hasPeers)("beside the peers", () => {
     expect(Math.min(full, CASES - full)).toBeGreaterThanOrEqual(10);
   });
 
-  const titled = defects.map((one) => [one.id, one.fixed ? "agrees by now" : "does not hold", one.title, one]);
-  test.each(titled)("%s: the peer %s that %s", (_id, _verb, _title, defect) => {
+  const titled = defects.map((one) => [one.id, one.fixed ? "is right by now" : "is wrong", one.title, one]);
+  test.each(titled)("%s: the peer %s where %s", (_id, _verb, _title, defect) => {
     expect(theirs.get(defect)).toEqual(defect.theirs);
   });
 });

@@ -100,6 +100,7 @@ describe("arguments", () => {
 
   test.each([
     ["throws", (actual) => actual.no.such, "It threw"],
+    ["returns a grade", () => ({ pass: false }), "Return true or false"],
     ["is async", async () => false, "returned a promise"],
   ])("a function that %s leaves the trial unscored", async (_, rule, reason) => {
     const [trial] = await play([{ made: [f({})], expect: { calls: [f({})], args: { f: rule } } }]);

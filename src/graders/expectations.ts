@@ -10,7 +10,7 @@ import { gradeEndState, gradeStatePattern } from "./outcome.js";
 import { alternativesOf, checkAlternatives, firstFew } from "./pattern.js";
 import { gradeCalls } from "./trajectory.js";
 import { trajectoryScores } from "./trajectory-scores.js";
-import { fold, hasPhrase } from "./words.js";
+import { foldWithAmounts, hasPhrase } from "./words.js";
 
 export interface ExpectationContext {
   comparison?: StateComparison;
@@ -49,13 +49,13 @@ export function expectationGraders(
 }
 
 function gradeSays(phrases: string[], { transcript, reply }: GraderInput): GradeDetails {
-  const messages = [fold(reply)];
+  const messages = [foldWithAmounts(reply)];
   for (const entry of transcript) {
     const byAgent = entry.type === "message" && entry.role === "assistant" && !entry.given;
-    if (byAgent && entry.content !== reply) messages.push(fold(entry.content));
+    if (byAgent && entry.content !== reply) messages.push(foldWithAmounts(entry.content));
   }
   const unsaid = phrases.filter((phrase) => {
-    const folded = fold(phrase);
+    const folded = foldWithAmounts(phrase);
     return !messages.some((message) => hasPhrase(message, folded));
   });
   if (unsaid.length === 0) return { pass: true };
@@ -82,7 +82,7 @@ export function checkExpectation(
     if (!refused) problems.push(...checkArgumentNames(name, args, tools, ["actions", at, "args"]));
   }
   if (state !== undefined) problems.push(...checkState(state, startState, warnings));
-  if (says !== undefined && (says.length === 0 || [says].flat().some((phrase) => fold(phrase) === ""))) {
+  if (says !== undefined && (says.length === 0 || [says].flat().some((phrase) => foldWithAmounts(phrase) === ""))) {
     const remedy = "Give the words that the agent must say, or remove it.";
     problems.push({ path: ["says"], message: "An empty `says` checks nothing.", remedy });
   }

@@ -6,16 +6,19 @@ export const UNSPACED =
 /** A number with one or two decimals; three would be thousands. One that follows a letter may be a version. */
 const DECIMAL = /(?<![a-z\d]|\d[.,])\d+(?:[.,']\d{3})*[.,]\d\d?(?![.,]?\d)/g;
 
-/**
- * Text without the differences that a reader passes over: letter case, kinds of space and apostrophe, Unicode forms,
- * invisible marks, the zeros of 40.00 and 40.50, and the space in 50 €.
- */
+/** Text without what a reader passes over: letter case, kinds of space and apostrophe, Unicode forms, invisible marks. */
 export function fold(text: string): string {
   const visible = text.replace(/\p{DI}/gu, "").normalize("NFKC");
   // Through upper case, so that ß meets ss. Turkish İ comes out as an i with a second dot.
   const lower = visible.toUpperCase().toLowerCase().replaceAll("i\u0307", "i");
-  const spaced = lower.replaceAll("’", "'").replace(/\s+/g, " ").trim();
-  return spaced.replace(DECIMAL, (number) => number.replace(/[.,]?00?$/, "")).replace(/(?<=\d) (?=[\p{Sc}%])/gu, "");
+  return lower.replaceAll("’", "'").replace(/\s+/g, " ").trim();
+}
+
+/** `fold`, and amounts written one way: 40.00 as 40, 40.50 as 40.5, and 50 € as 50€. */
+export function foldWithAmounts(text: string): string {
+  return fold(text)
+    .replace(DECIMAL, (number) => number.replace(/[.,]?00?$/, ""))
+    .replace(/(?<=\d) (?=[\p{Sc}%])/gu, "");
 }
 
 /** Whether the phrase occurs as whole words and whole numbers. Both texts must be folded. */
