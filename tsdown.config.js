@@ -9,6 +9,9 @@ export default defineConfig({
   fixedExtension: false,
   dts: process.env.TRIALGATE_TYPES !== "0",
   deps: { onlyBundle: false },
-  logLevel: "warn",
+  // Node reads all that it loads, comments too. Names stay, so that stack traces can be read.
+  minify: { compress: true, mangle: false, codegen: { removeWhitespace: true } },
+  outputOptions: { comments: false },
+  checks: { pluginTimings: false },
   plugins: [license({ thirdParty: { output: "dist/THIRD-PARTY-LICENSES.txt" } })],
 });

@@ -77,7 +77,7 @@ export class AgentTurn implements CallObserver, ToolContext {
   ended(call: CallEntry, error?: unknown): void {
     const begun = this.pending.get(call);
     this.pending.delete(call);
-    if (begun) this.watcher.wrote(begun.position, call);
+    if (begun) this.watcher.answered(begun.position, call);
     if (call.status === "broken") this.fail(error, "broken", `The tool ${call.name} broke`);
     else this.finishIfIdle();
   }

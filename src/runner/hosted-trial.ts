@@ -1,5 +1,5 @@
 import { createHook, executionAsyncResource } from "node:async_hooks";
-import type { TranscriptEntry } from "../core/transcript.js";
+import type { CallEntry, TranscriptEntry } from "../core/transcript.js";
 import type { Interruption } from "../core/trial.js";
 import { JournalWriter } from "./journal.js";
 import { JOURNAL_FD } from "./protocol.js";
@@ -52,10 +52,18 @@ export class HostedTrial implements Watcher {
 
   wrote(position: number, entry: TranscriptEntry): void {
     journal.note(this.id, { position, entry });
+    // What was said can wait for the next write; what was done cannot.
+    if (entry.type === "call") journal.flush();
+  }
+
+  answered(position: number, { status, endStep }: CallEntry): void {
+    journal.note(this.id, { answered: position, status, endStep });
+    journal.flush();
   }
 
   spent(spend: Spend): void {
     journal.note(this.id, { spend });
+    journal.flush();
   }
 
   /** Runs `work` as this trial, along with everything that it sets off. */

@@ -1,5 +1,5 @@
 import { fstatSync, readSync, writeSync } from "node:fs";
-import type { TranscriptEntry } from "../core/transcript.js";
+import type { CallEntry, TranscriptEntry } from "../core/transcript.js";
 import type { Phase, Spend } from "./watcher.js";
 
 // A worker that spins or dies cannot answer, so it keeps a file that tells which trial holds its one thread
@@ -15,14 +15,19 @@ export interface Marker {
   usedMs: number;
 }
 
-export type Note = { position: number; entry: TranscriptEntry } | { spend: Spend };
+/** Results are left out: they can be huge, and playing the calls again brings them back. */
+export type Note =
+  | { position: number; entry: TranscriptEntry }
+  | ({ answered: number } & Pick<CallEntry, "status" | "endStep">)
+  | { spend: Spend };
 
 const MARKER_BYTES = 32;
-const REUSE_AFTER_BYTES = 1 << 20;
+const REUSE_AFTER_BYTES = 1 << 16;
 
 export class JournalWriter {
   private readonly marker = new Float64Array(MARKER_BYTES / Float64Array.BYTES_PER_ELEMENT);
-  private readonly liveNotes = new Map<number, string>();
+  private readonly liveNotes = new Map<number, string[]>();
+  private unwritten = "";
   private end = MARKER_BYTES;
   private compactAt = REUSE_AFTER_BYTES;
 
@@ -36,24 +41,29 @@ export class JournalWriter {
     writeSync(this.fd, this.marker, 0, MARKER_BYTES, 0);
   }
 
+  /** The note reaches the file with the next `flush`. */
   note(id: number, note: Note): void {
     const line = `${id} ${JSON.stringify(note)}\n`;
-    this.liveNotes.set(id, (this.liveNotes.get(id) ?? "") + line);
-    if (this.end < this.compactAt) {
-      this.append(line);
-      return;
+    const lines = this.liveNotes.get(id);
+    if (lines) lines.push(line);
+    else this.liveNotes.set(id, [line]);
+    this.unwritten += line;
+  }
+
+  flush(): void {
+    const isCompacting = this.end >= this.compactAt;
+    if (isCompacting) {
+      this.unwritten = [...this.liveNotes.values()].flat().join("");
+      this.end = MARKER_BYTES;
     }
-    this.end = MARKER_BYTES;
-    this.append([...this.liveNotes.values()].join(""));
-    this.compactAt = Math.max(REUSE_AFTER_BYTES, 2 * this.end);
+    this.end += writeSync(this.fd, `${this.unwritten}\0`, this.end) - 1;
+    this.unwritten = "";
+    if (isCompacting) this.compactAt = Math.max(REUSE_AFTER_BYTES, 2 * this.end);
   }
 
   forget(id: number): void {
     this.liveNotes.delete(id);
-  }
-
-  private append(text: string): void {
-    this.end += writeSync(this.fd, `${text}\0`, this.end) - 1;
+    if (this.liveNotes.size === 0) this.unwritten = "";
   }
 }
 

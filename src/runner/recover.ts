@@ -19,6 +19,10 @@ export function recoverAttempt(how: string, culprit: Culprit, timeouts: Timeouts
   };
   for (const note of notes) {
     if ("spend" in note) Object.assign(attempt, note.spend);
+    else if ("answered" in note) {
+      const { answered, ...outcome } = note;
+      Object.assign(attempt.transcript[answered] ?? {}, outcome);
+    }
     // A retry starts again at the first entry.
     else if (note.position === 0) attempt.transcript = [note.entry];
     else attempt.transcript[note.position] = note.entry;

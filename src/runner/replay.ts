@@ -20,7 +20,7 @@ export async function replay(
   let broken: Interruption | undefined;
 
   for (const entry of recording.transcript) {
-    if (entry.type !== "call" || entry.status === "pending") {
+    if (entry.type !== "call" || entry.status === "pending" || entry.by === "user") {
       transcript.push(entry);
       continue;
     }

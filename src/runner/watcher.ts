@@ -1,4 +1,4 @@
-import type { TranscriptEntry } from "../core/transcript.js";
+import type { CallEntry, TranscriptEntry } from "../core/transcript.js";
 import type { Interruption, TrialSummary } from "../core/trial.js";
 
 /** Whose turn it is: the agent's, or that of set-up, snapshots and graders. */
@@ -13,8 +13,9 @@ export interface Watcher {
   /** `stop` ends the agent's turn from outside. */
   agentStarts(stop: (interruption: Interruption) => void): void;
   harnessWorks(): void;
-  /** The transcript gained this entry, or it changed. */
+  /** The transcript gained this entry. */
   wrote(position: number, entry: TranscriptEntry): void;
+  answered(position: number, call: CallEntry): void;
   spent(spend: Spend): void;
 }
 
@@ -25,5 +26,6 @@ export const UNWATCHED: Watcher = {
   agentStarts: ignore,
   harnessWorks: ignore,
   wrote: ignore,
+  answered: ignore,
   spent: ignore,
 };

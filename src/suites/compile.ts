@@ -60,6 +60,9 @@ export async function compileEval(file: string, library: string): Promise<Compil
         remedy: text.startsWith("Could not resolve") ? "Check the path, or install the package." : "Correct the code.",
       })),
     );
+  } finally {
+    // Its process would otherwise hold its memory for the whole run.
+    await esbuild.stop();
   }
 }
 

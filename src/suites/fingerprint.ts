@@ -3,22 +3,26 @@ import jsTokens from "js-tokens";
 import { isObject } from "../core/json.js";
 
 /** A short hash of any value. Key order does not count, and a function counts by its settings or its source. */
-export function fingerprint(value: unknown): string {
-  return hash("sha256", JSON.stringify(canonical(value)) ?? "", "hex").slice(0, 12);
+export function fingerprint(value: unknown, leftOut: readonly string[] = []): string {
+  return hash("sha256", canonical(value, leftOut), "hex").slice(0, 12);
 }
 
-function canonical(value: unknown): unknown {
+/** Baselines store hashes of this text, so it must never change. Strings carry their length in place of escapes. */
+function canonical(value: unknown, leftOut?: readonly string[]): string {
+  if (typeof value === "string") return `${value.length}"${value}`;
   if (typeof value === "function") {
-    return "settings" in value && value.settings !== undefined ? canonical(value.settings) : canonicalSource(value);
+    const hasSettings = "settings" in value && value.settings !== undefined;
+    return `f${canonical(hasSettings ? value.settings : canonicalSource(value))}`;
   }
-  if (Array.isArray(value)) return value.map(canonical);
-  if (!isObject(value) || "toJSON" in value) return value;
-  if (value instanceof RegExp) return String(value);
-  const entries: unknown[] = [];
+  if (Array.isArray(value)) return `[${value.map((item) => canonical(item))}]`;
+  if (value instanceof Map || value instanceof Set) return canonical([...value]);
+  if (value instanceof Date) return canonical(value.toJSON());
+  if (!isObject(value) || value instanceof RegExp || value instanceof URL) return String(value);
+  let text = "{";
   for (const key of Object.keys(value).sort()) {
-    if (value[key] !== undefined) entries.push(key, canonical(value[key]));
+    if (value[key] !== undefined && !leftOut?.includes(key)) text += `${key.length}"${key}${canonical(value[key])},`;
   }
-  return { entries };
+  return `${text}}`;
 }
 
 const sources = new Map<string, string>();

@@ -14,6 +14,9 @@ import { playReference } from "./reference.js";
 /** The keys of `expect` that become graders, under these names. */
 export const EXPECTATION_GRADERS = ["actions", "state", "unchanged", "calls", "says"] as const;
 
+/** What a task is called and how it counts, as opposed to what it asks and how it is graded. */
+const LABELS = ["id", "tags", "mustPass", "kind", "reason"];
+
 export interface CheckedTask {
   prepared: PreparedTask;
   problems: PathProblem[];
@@ -70,8 +73,8 @@ export function checkGraders(
 }
 
 export function taskInfo(task: Task): TaskInfo {
-  const { id, tags = [], mustPass = false, kind = "regression", reason: _, ...meaning } = task;
-  return { id, fingerprint: fingerprint(meaning), kind, mustPass, tags };
+  const { id, tags = [], mustPass = false, kind = "regression" } = task;
+  return { id, fingerprint: fingerprint(task, LABELS), kind, mustPass, tags };
 }
 
 function checkAskedAndGraded(task: Task, suiteGraders: NamedGrader[]): PathProblem[] {

@@ -10,8 +10,10 @@ const MAX_SECONDS = 7 * 24 * 3600;
 const fn = z.custom((value) => typeof value === "function", "It must be a function.");
 const name = z.string().min(1);
 const texts = z.union([z.string(), z.array(z.string())]);
-const fields = z.record(z.string(), z.unknown());
-const graders = z.record(z.string(), fn);
+/** Not `z.record`, which refuses an object with a key named `constructor`. */
+const recordOf = (value: z.ZodType): z.ZodType => z.object({}).catchall(value);
+const fields = z.object({});
+const graders = recordOf(fn);
 const count = z.int().min(0);
 const amount = z.number().min(0);
 
@@ -28,7 +30,7 @@ const expectation = z.strictObject({
   unchanged: z.literal(true).optional(),
   calls: z.array(z.union([expectedCall, z.array(expectedCall).min(1)])).optional(),
   match: z.enum(MATCH_MODES).optional(),
-  args: z.union([argsMode, z.record(z.string(), z.union([argsMode, z.array(name), fn]))]).optional(),
+  args: z.union([argsMode, recordOf(z.union([argsMode, z.array(name), fn]))]).optional(),
   says: texts.optional(),
 });
 
@@ -51,7 +53,7 @@ export const taskSchema = z.strictObject({
   reason: z.string().optional(),
   context: texts.optional(),
   state: z.unknown().optional(),
-  tools: z.record(z.string(), cannedTool).optional(),
+  tools: recordOf(cannedTool).optional(),
   data: fields.optional(),
 });
 
@@ -63,7 +65,7 @@ const tool = z.strictObject({
 
 export function environmentSchema(ownOptions: readonly string[]): z.ZodType {
   return z.strictObject({
-    tools: z.record(z.string(), tool),
+    tools: recordOf(tool),
     ignore: z.array(name).optional(),
     unordered: z.array(name).optional(),
     ...Object.fromEntries(ownOptions.map((option) => [option, z.unknown().optional()])),
@@ -80,7 +82,7 @@ export const suiteSchema = z.strictObject({
     )
     .optional(),
   agent: fn.optional(),
-  variants: z.record(z.string(), fn).optional(),
+  variants: recordOf(fn).optional(),
   agentVersion: name.optional(),
   tasks: z.custom(
     (value) => Array.isArray(value) || typeof value === "string" || value instanceof URL,
@@ -91,7 +93,7 @@ export const suiteSchema = z.strictObject({
   scoring: z
     .strictObject({
       threshold: z.number().gt(0).max(1),
-      weights: z.record(z.string(), amount).optional(),
+      weights: recordOf(amount).optional(),
       required: z.array(name).optional(),
     })
     .optional(),
@@ -109,8 +111,8 @@ export const suiteSchema = z.strictObject({
   gate: policySchema.optional(),
   tiers: z.strictObject({ commit: tier.optional(), nightly: tier.optional() }).optional(),
   prices: z
-    .record(
-      z.string(),
+    .object({})
+    .catchall(
       z.strictObject({ input: amount, output: amount, cacheRead: amount.optional(), cacheWrite: amount.optional() }),
     )
     .optional(),
