@@ -70,10 +70,10 @@ test("text outside ASCII survives the C locale and a pipe", async () => {
 });
 
 test("awkward task ids are stored and found like any other", async () => {
-  const ids = ["__proto__", "constructor", "a\u0000b", "'; drop table trials; --"];
+  const ids = ["__proto__", "constructor", "a\u0000b", "'; drop table trials; --", ..."abcdefgh"];
   const shop = project({ "shop.eval.ts": shopEval(`tasks: tasksNamed(...${JSON.stringify(ids)})`) });
   expect((await shop.json(["baseline"])).code).toBe(0);
-  expect((await shop.json(["gate"])).run.comparison.pairedTasks).toBe(4);
+  expect((await shop.json(["gate"])).run.comparison.pairedTasks).toBe(12);
   expect(new Set((await shop.trials()).map(({ task }) => task))).toEqual(new Set(ids));
 });
 

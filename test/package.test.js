@@ -18,7 +18,7 @@ afterAll(() => rmSync(dir, { recursive: true, force: true }));
 
 test("a packed tarball, installed in an empty folder, runs init, run, baseline and gate", () => {
   sh("npx --no trialgate init");
-  expect(JSON.parse(sh("npx --no trialgate run --json")).runs).toMatchObject([{ verdict: "pass", passed: 9 }]);
+  expect(JSON.parse(sh("npx --no trialgate run --json")).runs).toMatchObject([{ verdict: "pass", passed: 24 }]);
   sh("npx --no trialgate baseline");
   expect(JSON.parse(sh("npx --no trialgate gate --json")).verdict).toBe("pass");
 });

@@ -1,18 +1,17 @@
 import { statSync } from "node:fs";
+import { Commit } from "../ci/commit.js";
 import type { Baseline } from "../core/baseline.js";
 import { SetupError } from "../core/errors.js";
 import { isObject } from "../core/json.js";
 import { parseJson, structureOrText } from "../formats/json-text.js";
-import { decodeText } from "../formats/text.js";
 import { parseBaseline } from "../gate/baseline.js";
 import { baselinePathOf } from "../suites/baseline-file.js";
-import { Commit } from "./git.js";
 
 /** The baseline as it is at a git ref, where a pull request cannot rewrite it. */
 export function baselineAtRef(ref: string, path: string): Baseline | undefined {
-  const bytes = new Commit(ref).read(path);
+  const text = new Commit(ref).read(path);
   const name = `${ref}:${path}`;
-  return bytes && parseBaseline(parseJson(decodeText(bytes), name), name);
+  return text === undefined ? undefined : parseBaseline(parseJson(text, name), name);
 }
 
 /** Deleting or renaming an eval file would otherwise be a way round its baseline. */
@@ -38,7 +37,7 @@ export function refuseVanishedSuites(ref: string, paths: string[], evalFiles: st
   );
 }
 
-function isBaseline(bytes: Buffer | undefined): boolean {
-  const content = bytes && structureOrText(decodeText(bytes));
+function isBaseline(text = ""): boolean {
+  const content = structureOrText(text);
   return isObject(content) && content.format === "trialgate-baseline";
 }

@@ -9,6 +9,8 @@ const BATCH_CHARACTERS = 2_000_000;
 export async function importFile(file: string, store: Store): Promise<StoredRun> {
   const { run, trials } = await readRecording(file);
   const isNew = (await store.findRun(run.id)) === undefined;
+  // Trials of a stored run cannot be taken back, so the file is first read to its end.
+  if (!isNew) for await (const _ of (await readRecording(file)).trials);
   try {
     let batch: TrialToSave[] = [];
     let characters = 0;

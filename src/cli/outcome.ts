@@ -9,7 +9,8 @@ import type { Store } from "../store/store.js";
 import type { OutputOptions } from "./options.js";
 import { EXIT_CODES, print, printJson, terminalStyle, writeOutput } from "./print.js";
 
-const DEFAULT_FAILURES = 5;
+/** How many failures are shown in full, unless `--failures` says. */
+const SHOWN_FAILURES = { pass: 3, block: 5, inconclusive: 5 };
 
 /** A run with its trials, and the store that has their transcripts. */
 export interface StoredRun {
@@ -28,7 +29,7 @@ export async function reportOn(
 ): Promise<Report> {
   const passing = (task: string): Promise<Trial | undefined> =>
     baselineStore.findPassingTrial(run.baseline?.runs ?? [], task);
-  const failures = options.failures ?? DEFAULT_FAILURES;
+  const failures = options.failures ?? SHOWN_FAILURES[result.verdict];
   const report = await buildReport(run, result, trials, (key) => store.trial(run.id, key), failures, passing);
   return { ...report, store: options.store, runFile };
 }

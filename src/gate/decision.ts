@@ -169,7 +169,8 @@ function smallestSeen(layout: Layout, results: Results, extent: Extent): number 
   return reportedDrop(layout, pairs.length > 0 ? detectableDrop(pairs, layout.rates) : null);
 }
 
-function scopeNotes({ tasks, skippedTasks = [], baseline, tier }: Run): Note[] {
+function scopeNotes({ tasks, skippedTasks = [], baseline, tier, kind }: Run): Note[] {
+  if (kind === "baseline") return [];
   const notes: Note[] = [];
   if (skippedTasks.length > 0) {
     const message = `The verdict covers only ${tasks.length} of the suite's ${tasks.length + skippedTasks.length} tasks.`;

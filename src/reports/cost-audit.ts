@@ -1,8 +1,9 @@
 import type { CostAudit, CostChange, TaskCost } from "../core/cost-audit.js";
 import type { Fact } from "./facts.js";
 import { createLayout, joinSections, pack, type TerminalOptions } from "./layout.js";
+import { inline } from "./markdown.js";
 import { count, dollars, percent, plural, signedPoints } from "./numbers.js";
-import { type Column, inline, joinBlocks, markdownTable, orUnknown, terminalTable } from "./table.js";
+import { type Column, joinBlocks, markdownTable, orUnknown, terminalTable } from "./table.js";
 import { oneLine } from "./text.js";
 
 const LABEL_WIDTH = 14;

@@ -2,8 +2,9 @@ import type { Exclusion, History, HistoryRun, Trend, TrendFigure } from "../core
 import { MIN_RUNS } from "../stats/drift.js";
 import { groupBy } from "./group-by.js";
 import { createLayout, joinSections, type Layout, type TerminalOptions } from "./layout.js";
+import { inline } from "./markdown.js";
 import { count, dollars, duration, percent, plural } from "./numbers.js";
-import { type Column, inline, joinBlocks, markdownTable, orUnknown, terminalTable } from "./table.js";
+import { type Column, joinBlocks, markdownTable, orUnknown, terminalTable } from "./table.js";
 import { oneLine, wrap } from "./text.js";
 import { hanging } from "./trial-parts.js";
 

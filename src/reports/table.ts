@@ -1,4 +1,5 @@
 import type { Layout, Paint } from "./layout.js";
+import { inline } from "./markdown.js";
 import { withoutRunnerCommands } from "./plain-text.js";
 import { oneLine } from "./text.js";
 
@@ -56,13 +57,6 @@ export function markdownTable<Row>(columns: Column<Row>[], rows: Row[]): string 
 /** The finished Markdown, with an empty line between blocks. */
 export function joinBlocks(blocks: string[]): string {
   return withoutRunnerCommands(`${blocks.join("\n\n")}\n`);
-}
-
-/** Anyone's text within a line of Markdown. A word joiner keeps hosts from linking mentions, references and URLs. */
-export function inline(text: string): string {
-  return oneLine(text, 1000)
-    .replace(/[\\`*_[\]<>&|~$#]/g, "\\$&")
-    .replace(/@|[#!](?=\d)|:(?=\/\/)|\bwww(?=\.)/gi, "$&&#8288;");
 }
 
 /** A figure in this format, or the word for a missing one. */

@@ -5,7 +5,7 @@ import type { Run } from "../core/run.js";
 import type { SuiteInfo, TaskInfo } from "../core/suite-info.js";
 import type { TrialSummary } from "../core/trial.js";
 import { baselineOf, whyUnfit } from "../gate/baseline.js";
-import { measureChanges } from "../gate/changes.js";
+import { changesSince, measureChanges } from "../gate/changes.js";
 import { checkRefresh } from "../gate/refresh.js";
 import { topUpBaseline } from "../gate/top-up.js";
 import type { Store } from "../store/store.js";
@@ -52,11 +52,15 @@ export function afterBaselineRun(
   if (previous.runs.includes(run.id)) return { baseline: previous, findings: [], notes: [] };
 
   const toppedUp = !fresh && isSameAgent(previous, run) ? topUpBaseline(previous, run, trials) : undefined;
-  if (toppedUp && toppedUp.baseline !== previous) return { ...toppedUp, findings: [] };
-  if (run.skippedTasks) return refused(`${toppedUp?.notes[0]?.message ?? "It lacks tasks."} Start again with --fresh.`);
+  const pooled = toppedUp?.baseline === previous ? undefined : toppedUp;
+  if (!pooled && run.skippedTasks)
+    return refused(`${toppedUp?.notes[0]?.message ?? "It lacks tasks."} Start again with --fresh.`);
 
-  const { baseline, findings } = checkRefresh(previous, frozen, run.approved);
-  return { baseline: findings.length === 0 ? baseline : undefined, findings, notes: [] };
+  const { baseline, findings } = checkRefresh(previous, pooled?.baseline ?? frozen, run.approved);
+  if (findings.length > 0) return { findings, notes: [] };
+  // Freezing a baseline is how a weaker gate is adopted, so it is said.
+  const adopted = changesSince(previous, { ...run, approved: true }).notes.filter(({ rule }) => rule === "approved");
+  return { baseline, findings, notes: [...(pooled?.notes ?? []), ...adopted] };
 }
 
 const UNFINISHED = "The run is unfinished.";
@@ -70,7 +74,11 @@ export function afterPlainRun(previous: Baseline, run: Run, trials: TrialSummary
     return { findings: [], notes: [] };
 
   const { baseline, notes } = topUpBaseline(previous, { ...run, tasks, approved: undefined }, trials);
-  return { baseline: baseline === previous ? undefined : baseline, findings: [], notes };
+  if (baseline === previous) return { findings: [], notes };
+  // The level is carried along, so that a provider's slow decline is not pooled away unnoticed.
+  const held = checkRefresh(previous, baseline);
+  const warnings = held.findings.map(({ verdict: _, ...note }) => note);
+  return { baseline: held.baseline, findings: [], notes: [...notes, ...warnings] };
 }
 
 /** Adds the stored runs of the same agent that the baseline has not counted yet, such as those restored in CI. */
