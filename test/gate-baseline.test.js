@@ -1,6 +1,7 @@
 import { baseline as freeze, gate } from "trialgate";
 import { describe, expect, test } from "vitest";
-import { formatBaseline, freezeBaseline, parseBaseline } from "../src/gate/baseline.js";
+import { formatBaseline, freezeBaseline } from "../src/gate/baseline.js";
+import { parseBaseline } from "../src/gate/parse-baseline.js";
 import { baselineWarnings, checkRefresh, topUpBaseline } from "../src/gate/top-up.js";
 import { frozen, header, IN_MEMORY, noted, numberedTasks, play, rules, scripted } from "./gate-support.js";
 

@@ -4,7 +4,7 @@ import type { Baseline } from "../core/baseline.js";
 import { SetupError } from "../core/errors.js";
 import { isObject } from "../core/json.js";
 import { parseJson, structureOrText } from "../formats/json-text.js";
-import { parseBaseline } from "../gate/baseline.js";
+import { parseBaseline } from "../gate/parse-baseline.js";
 import { baselinePathOf } from "../suites/baseline-file.js";
 
 /** The baseline as it is at a git ref, where a pull request cannot rewrite it. */

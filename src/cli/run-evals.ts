@@ -8,6 +8,7 @@ import { checkSelection, isSelected } from "../runner/new-run.js";
 import type { Pool } from "../runner/pool.js";
 import { lanesFor } from "../runner/resume.js";
 import { openStore, storeLocation } from "../store/open.js";
+import { loadSqlite } from "../store/sqlite.js";
 import type { Store } from "../store/store.js";
 import type { SuiteOutline } from "../suites/prepared.js";
 import { findEvalFiles } from "./eval-files.js";
@@ -49,8 +50,8 @@ export async function runEvals(paths: string[], given: EvalOptions, command: Eva
 
   await command.checkFiles?.(files);
   sendWorkerOutputTo(inform);
-  const loading = loadAll(files, options, command);
-  const [evals, store] = await Promise.all([loading, openStore(storeLocation(options.store))]);
+  const evals = await loadAll(files, options, command);
+  const store = await openStore(storeLocation(options.store));
   try {
     const work = [];
     for (const loaded of evals) work.push({ ...loaded, lanes: await lanesOf(loaded.runs, store, options) });
@@ -90,7 +91,7 @@ async function loadAll(files: string[], options: EvalOptions, command: EvalComma
   const problems: Problem[] = [];
   for (const file of files) {
     try {
-      const pool = await startPool(file, options.concurrency);
+      const pool = await startPool(file, options.concurrency, loadSqlite);
       const { outline } = pool;
       const twin = outlines.find(({ info }) => info.suite === outline.info.suite);
       if (twin) {

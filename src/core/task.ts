@@ -18,6 +18,12 @@ export type ArgsRule<Args = Untyped> = ArgsMode | string[] | ((actual: Args, exp
 /** An expected value: any part may be left out or be a choice between alternatives. */
 export type Pattern<T> = { $oneOf: Pattern<T>[] } | (T extends object ? { [Key in keyof T]?: Pattern<T[Key]> } : T);
 
+/** In a state, a list of records may also be addressed by their ids. */
+type StatePattern<T> =
+  | { $oneOf: StatePattern<T>[] }
+  | (T extends readonly (infer Item)[] ? Record<string, StatePattern<Item>> : never)
+  | (T extends object ? { [Key in keyof T]?: StatePattern<T[Key]> } : T);
+
 type DeepPartial<T> = T extends object ? { [Key in keyof T]?: DeepPartial<T[Key]> } : T;
 
 /** A reference call, played on a fresh environment to get the expected end state. */
@@ -41,7 +47,7 @@ export interface Expectation<State = Untyped, Tools = UntypedTools> {
   /** The end state equals the one that these calls produce, by whatever path. */
   actions?: Action<Tools>[];
   /** The end state holds these values. */
-  state?: Pattern<State>;
+  state?: StatePattern<State>;
   /** The end state equals the start. */
   unchanged?: true;
   /** `[]` means no call at all. An inner list holds calls whose order among themselves is free. */

@@ -1,14 +1,11 @@
-import * as z from "zod";
 import type { Baseline, BaselineTask, Measured } from "../core/baseline.js";
 import { SetupError } from "../core/errors.js";
-import { formatPath, isObject } from "../core/json.js";
 import type { Run } from "../core/run.js";
 import type { TrialSummary } from "../core/trial.js";
 import { type Moments, momentsOf } from "../stats/moments.js";
 import { meanOf, sumOf } from "../stats/sums.js";
 import { isBrokenInvariant, MAX_UNSCORED, RESUME } from "./hard-rules.js";
 import { AMOUNTS, changeLimitsOf, covers, type Measure } from "./measures.js";
-import { policySchema } from "./policy-schema.js";
 import { fixedPart, plannedPerTask, type TaskTrials, trialsByTask } from "./task-trials.js";
 import { count, named, percent } from "./words.js";
 
@@ -94,73 +91,4 @@ export function formatBaseline({ tasks, ...header }: Baseline): string {
     .map((entry) => `  ${line(entry)},\n`);
   const rows = Object.entries(tasks).map((entry) => `    ${line(entry)}`);
   return `{\n${head.join("")}  "tasks": {\n${rows.join(",\n")}\n  }\n}\n`;
-}
-
-const hashes = z.record(z.string(), z.string());
-const amount = z.number().min(0);
-const trialCount = z.int().min(0).max(1e6);
-
-const headerSchema = z.object({
-  version: z.literal(1),
-  suite: z.string(),
-  runs: z.array(z.string()),
-  seeds: z.array(z.number()).optional(),
-  unscored: z.int().min(0).optional(),
-  mustPassTrials: trialCount.optional(),
-  latencyMs: amount.optional(),
-  sinceReference: z.record(z.string(), amount).optional(),
-  policy: policySchema,
-  fingerprints: z.object({ fixture: z.string(), graders: hashes, invariants: hashes }),
-  tasks: z.record(z.string(), z.unknown()),
-});
-
-const taskSchema = z
-  .object({
-    passed: trialCount,
-    trials: trialCount.min(1),
-    fingerprint: z.string(),
-    kind: z.enum(["regression", "capability"]),
-    mustPass: z.boolean(),
-    tags: z.array(z.string()),
-    measures: z.record(z.string(), z.tuple([trialCount.min(1), amount, amount])).optional(),
-    broke: z.record(z.string(), trialCount).optional(),
-    reference: z.tuple([trialCount, trialCount.min(1)]).optional(),
-  })
-  .refine(
-    ({ passed, trials, reference = [0, 1] }) => passed <= trials && reference[0] <= reference[1],
-    "More trials passed than were run",
-  );
-
-/** Checks the parsed JSON of a baseline file. */
-export function parseBaseline(value: unknown, file: string): Baseline {
-  if (!isObject(value) || value.format !== "trialgate-baseline") {
-    throw new SetupError({
-      file,
-      message: "This is not a Trialgate baseline.",
-      remedy: "Make one with `trialgate baseline`.",
-    });
-  }
-  if (typeof value.version === "number" && value.version > 1) {
-    const message = `This baseline has version ${value.version}, and this release of Trialgate reads up to version 1.`;
-    throw new SetupError({ file, message, remedy: "Update Trialgate." });
-  }
-  // Task by task, and the value itself is returned, because zod drops a key named `__proto__`.
-  const issues = [
-    ...(headerSchema.safeParse(value).error?.issues ?? []),
-    ...Object.entries(isObject(value.tasks) ? value.tasks : {}).flatMap(([id, task]) =>
-      (taskSchema.safeParse(task).error?.issues ?? []).map(({ path, message }) => ({
-        path: ["tasks", id, ...path],
-        message,
-      })),
-    ),
-  ];
-  if (issues.length === 0) return value as unknown as Baseline;
-  throw new SetupError(
-    issues.map(({ path, message }) => ({
-      file,
-      place: formatPath(path as (string | number)[]),
-      message: `The baseline is damaged. ${message}.`,
-      remedy: "Restore the file from version control, or make a new one with `trialgate baseline`.",
-    })),
-  );
 }

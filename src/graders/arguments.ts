@@ -1,5 +1,5 @@
 import type { Difference } from "../core/grade.js";
-import { isObject, own, preview } from "../core/json.js";
+import { own, preview } from "../core/json.js";
 import type { ArgsRule, Expectation } from "../core/task.js";
 import type { CallEntry } from "../core/transcript.js";
 import { difference } from "../environments/diff.js";
@@ -44,16 +44,9 @@ function byFunction(accepts: (actual: unknown, expected: unknown) => boolean): A
   return {
     view: (args) => args ?? {},
     fits: (actual, expected, call) =>
-      hasCheckedArgs(call) && (alternativesOf(expected) ?? [expected]).some((one) => verdictOf(accepts(actual, one))),
+      hasCheckedArgs(call) && (alternativesOf(expected) ?? [expected]).some((one) => truthOf(accepts(actual, one))),
     misfits: (actual, expected) => [difference("", expected, actual)],
   };
-}
-
-/** A grade such as `{ pass: false }` would count as true. */
-function verdictOf(answer: unknown): boolean {
-  const truth = truthOf(answer);
-  if (isObject(answer)) throw new Error(`An argument rule returned ${preview(answer)}. Return true or false.`);
-  return truth;
 }
 
 /** Whether the arguments passed the tool's schema, and so have the type that a user's function counts on. */

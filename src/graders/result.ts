@@ -1,6 +1,6 @@
 import { inspect } from "node:util";
 import type { Grade, GradeDetails, GradeStatus } from "../core/grade.js";
-import { copyAsJson, isObject } from "../core/json.js";
+import { copyAsJson, isObject, preview } from "../core/json.js";
 
 /** A grade, before it is given its grader's name. */
 export type Judgement = Omit<Grade, "grader" | "invariant">;
@@ -56,6 +56,8 @@ export function reaches(score: number, mark: number): boolean {
 
 /** The answer of a user's predicate. A promise would count as true whatever it came to hold. */
 export function truthOf(answer: unknown): boolean {
+  const isGrade = isObject(answer) && (typeof answer.pass === "boolean" || typeof answer.score === "number");
+  if (isGrade) throw new Error(`A predicate returned ${preview(answer)}. Return true or false.`);
   if (!isPromise(answer)) return Boolean(answer);
   answer.then(undefined, () => {});
   throw new Error("A predicate returned a promise. Make it synchronous, or write an async grader of your own.");

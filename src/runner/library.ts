@@ -5,7 +5,7 @@ import type { RunResult } from "../core/result.js";
 import type { Run } from "../core/run.js";
 import type { Trial, TrialSummary } from "../core/trial.js";
 import type { VariantTable } from "../core/variants.js";
-import { parseBaseline } from "../gate/baseline.js";
+import { parseBaseline } from "../gate/parse-baseline.js";
 import { resultOf } from "../gate/result.js";
 import { compareVariants } from "../gate/variants.js";
 import { openStore, storeLocation } from "../store/open.js";

@@ -3,7 +3,7 @@ import { mkdir, rename, writeFile } from "node:fs/promises";
 import { dirname } from "node:path";
 import type { Baseline } from "../core/baseline.js";
 import { messageOf, SetupError } from "../core/errors.js";
-import { formatBaseline, parseBaseline } from "../gate/baseline.js";
+import { formatBaseline } from "../gate/baseline.js";
 
 /** `evals/refunds.eval.ts` keeps its baseline in `evals/refunds.baseline.json`. */
 export function baselinePathOf(evalFile: string): string {
@@ -16,7 +16,10 @@ export async function readBaseline(file: string, command = "npx trialgate baseli
     const remedy = `On the agent that you trust, run: ${command}`;
     throw new SetupError({ file, message: "There is no baseline to compare with.", remedy });
   }
-  const { readJsonFile } = await import("../formats/text.js");
+  const [{ readJsonFile }, { parseBaseline }] = await Promise.all([
+    import("../formats/text.js"),
+    import("../gate/parse-baseline.js"),
+  ]);
   return parseBaseline(await readJsonFile(file), file);
 }
 

@@ -62,7 +62,7 @@ export async function compileEval(file: string, library: string): Promise<Compil
     );
   } finally {
     // Its process would otherwise hold its memory for the whole run.
-    await esbuild.stop();
+    esbuild.stop();
   }
 }
 
