@@ -80,6 +80,14 @@ describe("the pass rate", () => {
     ).toBe("block");
   });
 
+  test("a must-pass task adds to what a small suite can resolve", async () => {
+    const small = scripted(
+      numberedTasks(5, (at) => ({ mustPass: at === 0 })),
+      always,
+    );
+    expect((await gateAgainst(small, small)).verdict).toBe("pass");
+  });
+
   test("a suite of must-pass tasks alone needs no statistics", async () => {
     const strict = scripted(
       numberedTasks(2, () => ({ mustPass: true })),

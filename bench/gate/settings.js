@@ -55,6 +55,14 @@ export const PROMISED = {
       own("30 tasks that always pass or fail", 30, mixed(0.85, equal(1), equal(0))),
     ],
   ],
+  strict: [
+    "Must-pass tasks, and steady tasks with one baseline trial",
+    [
+      own("5 tasks that always pass, 1 must-pass", 5, equal(1), { mustPass: 1 }),
+      own("30 tasks, mean 0.8, 10 must-pass", 30, beta(0.8, 1), { mustPass: 10 }),
+      own("36 steady tasks, baseline of 1", 36, mixed(0.7, equal(1), equal(0)), { baselineTrials: 1 }),
+    ],
+  ],
   policies: [
     "Other policies and budgets",
     [
@@ -86,5 +94,6 @@ export const NOT_PROMISED = [
   { ...retail, name: "A bad hour in one run of five", mood: badHour },
   { ...retail, name: "Log-odds vary by 0.1 between runs", mood: goodAndBadDays(0.1) },
   { ...retail, name: "Log-odds vary by 0.3 between runs", mood: goodAndBadDays(0.3) },
+  { ...airline, name: "50 tasks, a cost limit of 10%, within noise", costs: true, policy: { maxCostIncrease: 0.1 } },
   own("60 tasks at 0.06 or 1, baseline of 3", 60, mixed(0.7, equal(0.06), equal(1)), { baselineTrials: 3 }),
 ];

@@ -6,18 +6,19 @@ import { createSchedule } from "../../src/gate/schedule.ts";
 import { shiftLogOdds } from "./agents.js";
 
 const BUDGET = 10;
+const MUST_PASS_TRIALS = 3;
 const NO_GRADES = [];
 
 /**
- * A setting has `tasks`, `rate` (draws one task's) and `policy`, and may have `baselineTrials` (or a range),
- * `budget`, `tags` (how many), `inFlight`, `errorRate`, `costs`, and `mood` (draws a shift in log-odds a trial).
+ * A setting has `tasks`, `rate` (draws one task's) and `policy`. It may have `baselineTrials` (or a range), `budget`,
+ * numbers of `tags` and `mustPass` tasks, `inFlight`, `errorRate`, `costs`, and `mood` (shifts in log-odds in a run).
  */
 export function drawSuite(setting, random) {
   const tasks = Array.from({ length: setting.tasks }, (_, at) => ({
     id: String(at),
     fingerprint: "",
     kind: "regression",
-    mustPass: false,
+    mustPass: at < (setting.mustPass ?? 0),
     tags: setting.tags ? [`tag${at % setting.tags}`] : [],
   }));
   const info = {
@@ -27,14 +28,23 @@ export function drawSuite(setting, random) {
     fingerprints: { fixture: "", graders: {}, invariants: {} },
   };
   const agent = {
-    rates: tasks.map(() => setting.rate(random)),
+    rates: tasks.map(({ mustPass }) => (mustPass ? 1 : setting.rate(random))),
     costs: setting.costs && tasks.map(() => 0.5 * Math.exp(0.5 * random.normal())),
   };
   return { info, agent };
 }
 
 function header(info, kind, trialsPerTask, baseline) {
-  return { ...info, id: kind, kind, createdAt: "", seed: null, trialsPerTask, mustPassTrials: 1, baseline };
+  return {
+    ...info,
+    id: kind,
+    kind,
+    createdAt: "",
+    seed: null,
+    trialsPerTask,
+    mustPassTrials: MUST_PASS_TRIALS,
+    baseline,
+  };
 }
 
 function trialOf({ task, index }, agent, shift, random) {
@@ -95,7 +105,11 @@ export function freeze({ info, agent }, setting, random) {
 }
 
 export function plan({ info }, baseline, setting) {
-  return planGate(info, baseline, { trialsPerTask: setting.budget ?? BUDGET, mustPassTrials: 1, concurrency: 1 });
+  return planGate(info, baseline, {
+    trialsPerTask: setting.budget ?? BUDGET,
+    mustPassTrials: MUST_PASS_TRIALS,
+    concurrency: 1,
+  });
 }
 
 /** With `fixed`, a run of the whole budget that is compared with the baseline at its end. */

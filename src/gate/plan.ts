@@ -52,7 +52,7 @@ export function planGate(info: SuiteInfo, baseline: Baseline, { concurrency, ...
     falseBlock: info.policy.falseBlock ?? DEFAULT_FALSE_BLOCK,
     power: info.policy.power ?? DEFAULT_POWER,
     drop,
-    smallestDrop: smallestDropOf(layout),
+    smallestDrop: resolution.provisional ? drop : smallestDropOf(layout),
     budget: effort(
       layout.subjects.map(({ opening }) => Math.max(opening, trials.trialsPerTask)),
       resolution.test?.looks.length ?? 1,

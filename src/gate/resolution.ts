@@ -3,8 +3,8 @@ import { DEFAULT_POWER } from "../core/policy.js";
 import { Allocation, groupTasks, type TaskGroups } from "../stats/allocation.js";
 import type { ErrorRates } from "../stats/boundaries.js";
 import { type Budget, type DropTest, dropTest, smallestResolvable } from "../stats/drop-test.js";
-import { detectableDrop } from "../stats/strength.js";
-import { clamp, meanOf } from "../stats/sums.js";
+import { detectableDrop, smallestDrop } from "../stats/strength.js";
+import { clamp, meanOf, sumOf } from "../stats/sums.js";
 import type { Layout } from "./layout.js";
 import { count, points } from "./words.js";
 
@@ -123,22 +123,28 @@ function budgetOf({ tested, first }: Layout, perTask: number): Budget {
   return { first, most: tested.length * first + Math.floor((1 - RESERVE) * tested.length * (perTask - first)) };
 }
 
-/** The must-pass tasks catch any fall that adds up to this many whole tasks among them, as often as `power`. */
-function caughtByMustPass({ paired, rates }: Layout): number {
-  const trials = paired.reduce(
-    (least, { mustPass, opening }) => (mustPass ? Math.min(least, opening) : least),
-    Infinity,
-  );
-  return -Math.log(rates.miss) / trials;
+/** Were a test's drop smaller by a share x, its chance of a miss would grow at most by the factor e^(this · x). */
+const MISS_SLOPE = 7;
+
+/**
+ * The fall among the tested tasks that a test must be sized for, if all paired tasks fall by `drop`. What falls on
+ * must-pass tasks is lost to the test, but each whole task's worth of it escapes their t trials with a chance of e^-t.
+ */
+function testedDrop({ paired, tested, rates }: Layout, drop: number): number {
+  const strict = paired.filter(({ mustPass }) => mustPass);
+  if (strict.length === 0) return drop;
+  const trials = strict.reduce((least, { opening }) => Math.min(least, opening), Infinity);
+  const unnoticed = Math.min(strict.length * drop, -Math.log(rates.miss) / trials);
+  const madeUp = Math.min(1, (trials * drop * tested.length) / MISS_SLOPE);
+  return (drop * paired.length - unnoticed * (1 - madeUp)) / tested.length;
 }
 
-/** The least fall among the tested tasks, if all paired tasks fall by `drop` and the must-pass ones do not show it. */
-function testedDrop(layout: Layout, drop: number): number {
-  const [all, tested] = [layout.paired.length, layout.tested.length];
-  return Math.max(drop, (drop * all - caughtByMustPass(layout)) / tested);
-}
-
-function wholeDrop(layout: Layout, drop: number): number {
-  const whole = (drop * layout.tested.length + caughtByMustPass(layout)) / layout.paired.length;
-  return whole < drop - 1e-9 ? Math.ceil(1000 * whole) / 1000 : drop;
+function wholeDrop(layout: Layout, tested: number): number {
+  if (layout.tested.length === layout.paired.length) return tested;
+  // With only must-pass tasks, that is the drop which they would miss as often as the power allows.
+  if (layout.tested.length === 0) {
+    const trials = sumOf(layout.paired, ({ opening }) => opening);
+    return smallestDrop((drop) => (1 - drop) ** trials <= layout.rates.miss) ?? 1;
+  }
+  return smallestDrop((drop) => testedDrop(layout, drop) >= tested) ?? 1;
 }
