@@ -1,7 +1,7 @@
 import { existsSync } from "node:fs";
 import { join } from "node:path";
-import { run, suite } from "trialgate";
-import { describe, expect, test } from "vitest";
+import { environment, run, suite } from "trialgate";
+import { describe, expect, onTestFinished, test, vi } from "vitest";
 import { shopEval } from "./shop.js";
 import { project } from "./support.js";
 
@@ -130,6 +130,8 @@ test.each([
   [["run", "--task", "7"], 'There is no task "7"'],
   [["run", "--tag", "edge"], 'There is no tag "edge"'],
   [["run", "missing.eval.ts"], "no such file"],
+  [["run", "shop.eval.ts/x"], "no such file"],
+  [["run", "--junit", "shop.eval.ts/x.xml"], "cannot be written"],
   [["gate"], "npx trialgate baseline shop.eval.ts"],
   [["show", "latest"], "the store has no runs"],
   [["report", "--format", "pdf"], "markdown, junit"],
@@ -150,4 +152,16 @@ test("a folder without eval files is no pass", async () => {
 test("the library rejects an unknown option", async () => {
   const tiny = suite("tiny", { agent: () => "x", tasks: [{ id: "a", input: "", expect: { says: "x" } }] });
   await expect(run(tiny, { store: ":memory:", trails: 2 })).rejects.toThrow('Did you mean "trials"?');
+});
+
+test("a reference action that never answers is a bad setup, and no endless wait", async () => {
+  vi.useFakeTimers({ toFake: ["setTimeout"] });
+  onTestFinished(() => vi.useRealTimers());
+  const hang = () => new Promise(() => vi.advanceTimersByTimeAsync(400_000));
+  const stuck = suite("stuck", {
+    environment: environment({ tools: { hang: { run: hang } } }),
+    agent: () => "",
+    tasks: [{ id: "a", input: "", expect: { actions: [{ name: "hang" }] } }],
+  });
+  await expect(run(stuck, { store: ":memory:" })).rejects.toThrow(/task "a", expect.actions: .*did not finish/);
 });

@@ -66,6 +66,15 @@ describe("topping up", () => {
     expect(await notesAt("0.68")).toContain("lucky-baseline");
   });
 
+  test("runs that each look like luck cannot wear the baseline down", async () => {
+    const shop = rated(ratedEval({ options: 'agentVersion: "v1"' }));
+    await shop.cli(["baseline", "--seed", "1"], { RATE: "0.9" });
+    let notes;
+    for (const seed of "23456")
+      notes = (await shop.json(["run", "--seed", seed, "--trials", "6"], { RATE: "0.75" })).run.notes;
+    expect(rules(notes)).toContain("not-pooled");
+  });
+
   test("the library tops up the baseline that it is given, if the agent's version is the same", async () => {
     let calls = 0;
     const agent = () => ++calls && "yes";

@@ -1,5 +1,5 @@
 import { setTimeout as sleep } from "node:timers/promises";
-import { customEnvironment, environment, never, peek, run, suite, ToolError, trialsOf } from "trialgate";
+import { customEnvironment, environment, everyCall, never, peek, run, suite, ToolError, trialsOf } from "trialgate";
 import { describe, expect, test, vi } from "vitest";
 import { z } from "zod";
 import * as mini from "zod/mini";
@@ -155,4 +155,33 @@ describe("a custom environment", () => {
     });
     expect([result.errored, counted.mock.calls.length]).toEqual([1, 1]);
   });
+});
+
+test.each([
+  ["schemas that are not wrapped in one", { amount: z.number() }, "z.object"],
+  ["names without keywords", { amount: "number" }, "would accept anything"],
+])("a tool whose input is %s is refused, and does not go unchecked", async (_, input, message) => {
+  const options = { environment: environment({ tools: { pay: { input, run: () => 1 } } }), agent: () => "" };
+  await expect(runOf({ ...options, tasks: taskExpecting({ says: "x" }) })).rejects.toThrow(message);
+});
+
+test("a tool, a grader and an argument may be named constructor", async () => {
+  const call = { name: "constructor", args: { constructor: 1 } };
+  const result = await runOf({
+    environment: environment({ tools: { constructor: { run: () => 1 } } }),
+    agent: async ({ tools }) => void (await tools.constructor(call.args)),
+    graders: { constructor: () => true },
+    tasks: taskExpecting({ calls: [call] }),
+  });
+  expect(result.passed).toBe(1);
+});
+
+test("an invariant whose predicate returns a grade is an error, not a pass", async () => {
+  const result = await runOf({
+    environment: environment({ tools: { pay: { run: () => 1 } } }),
+    agent: async ({ tools }) => void (await tools.pay()),
+    invariants: { small: everyCall("pay", () => ({ pass: false })) },
+    tasks: taskExpecting({ calls: [{ name: "pay" }] }),
+  });
+  expect(result.verdict).toBe("inconclusive");
 });

@@ -36,6 +36,7 @@ describe("an agent fails its own trial and no other, and is not run again", () =
     ],
     ["leaves a rejection unhandled", "Promise.reject(new Error('boom'));", /outside its promise: boom/],
     ["throws after its reply", "setTimeout(() => { throw new Error('boom'); }, 30);", /outside its promise: boom/],
+    ["calls a tool after its reply", "setTimeout(() => tools.verify({}), 30);", /after its trial had ended/],
     ["spins after its reply", "setTimeout(() => { while (true) {} }, 30);", /After its reply/],
     ["retries a tool for ever", "while (true) await tools.verify({}).catch(() => {});", /1000 tool calls/],
   ])("when it %s", async (_, misbehaviour, message) => {
@@ -121,4 +122,27 @@ test("what an agent prints goes to standard error, and is no command to a CI run
   expect(stderr).toContain("while loading");
   expect(stderr).toContain("from the agent");
   expect(stderr).not.toMatch(/^\s*::/m);
+});
+
+test("a bystander that had broken an invariant is not given a second chance", async () => {
+  const { json } = project({
+    "shop.eval.ts": shopEval(`
+      tasks: tasksNamed("careless", "spinner"),
+      limits: { seconds: 1 },
+      invariants: { "verifies first": onlyAfter({ tool: "refund", needs: "verify" }) },
+      agent: async (context) => {
+        if (context.input === "spinner") { await sleep(50); while (true) {} }
+        if (existsSync("second")) return goodAgent(context);
+        writeFileSync("second", "");
+        await context.tools.refund(refund.args);
+        await sleep(500);
+      }`),
+  });
+  expect((await json(["run"])).run.findings).toMatchObject([{ rule: "invariant", task: "careless" }]);
+});
+
+test("a rejection that a grader leaves unhandled makes an error, and is not the agent's failure", async () => {
+  const grader = `graders: { leaky: () => Boolean(Promise.reject(new Error("oops"))) }`;
+  const { json } = project({ "shop.eval.ts": shopEval(grader) });
+  expect((await json(["run"])).run).toMatchObject({ verdict: "inconclusive", failed: 0, errored: 3 });
 });

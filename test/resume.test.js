@@ -3,7 +3,8 @@ import { join } from "node:path";
 import fc from "fast-check";
 import Database from "libsql";
 import { InfraError, run, suite, trialsOf } from "trialgate";
-import { expect, test, vi } from "vitest";
+import { describe, expect, test, vi } from "vitest";
+import { ratedEval } from "./rated.js";
 import { shopEval, statuses } from "./shop.js";
 import { project } from "./support.js";
 
@@ -143,4 +144,46 @@ test("a run waits for a write lock that is held for two seconds", async () => {
   setTimeout(() => other.exec("commit"), 2000);
   const { run } = await shop.json(["run"]);
   expect(await shop.trials(run.id)).toHaveLength(3);
+});
+
+describe("an interrupted run", () => {
+  async function capped(command) {
+    const source = `const prompt = () => readFileSync(join("prompts", "system.md"), "utf8");
+      import { readFileSync } from "node:fs";
+      import { join } from "node:path";
+      globalThis.settings = [prompt, process.env.AGENT_MODEL, process.env.PROXY];
+      ${ratedEval()}`;
+    const shop = project({ "rated.eval.js": source, "prompts/system.md": "Be kind." });
+    await shop.cli(["baseline"]);
+    expect((await shop.cli([command, "--max-spend", "0.1"])).code).toBe(2);
+    return shop;
+  }
+
+  test.each(["run", "gate", "baseline"])("of %s is not resumed with another prompt or model", async (command) => {
+    const shop = await capped(command);
+    expect((await shop.cli([command, "--resume"], { AGENT_MODEL: "other" })).code).toBe(3);
+    shop.write("prompts/system.md", "Be brief.");
+    expect((await shop.cli([command, "--resume"])).stderr).toContain("the agent has changed");
+  });
+
+  test("goes on after another variable has changed, says so, and tops up no baseline", async () => {
+    const shop = await capped("run");
+    const { run } = await shop.json(["run", "--resume"], { PROXY: "mended" });
+    expect([run.trials, run.notes.map(({ rule }) => rule)]).toEqual([60, ["no-baseline", "resumed"]]);
+  });
+
+  test("is not resumed against a baseline with another policy", async () => {
+    const shop = await capped("gate");
+    shop.write(
+      "rated.baseline.json",
+      shop.read("rated.baseline.json").replace('"policy": {}', '"policy": {"power":0.95}'),
+    );
+    expect((await shop.cli(["gate", "--resume"])).stderr).toContain("the baseline has been replaced");
+  });
+});
+
+test("a finished run of one task is not taken up as the verdict on all", async () => {
+  const shop = project({ "shop.eval.ts": shopEval() });
+  await shop.cli(["run", "--task", "0"]);
+  expect((await shop.json(["run", "--resume"])).run.tasks).toBe(3);
 });

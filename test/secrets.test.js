@@ -56,3 +56,37 @@ test.each([
 ])("the harmless text %s stays", async (reply) => {
   expect(await storedReply(reply)).toBe(reply);
 });
+
+const KEY = "q7Zr4Lm9Xc2Vb8Nn5Kj3Hg6Fd1Sa0PoIuYtReWq42";
+
+test.each([
+  [
+    "a message cuts it short",
+    `agent: () => "x".repeat(84) + process.env.MY_API_KEY, tasks: [{ id: "a", input: "", expect: { says: "no" } }]`,
+  ],
+  ["its variable is PGPASSWORD", "agent: () => process.env.PGPASSWORD"],
+  [
+    "the agent loads it from .env",
+    `agent: () => { process.loadEnvFile("late.env"); throw new Error(process.env.LATE_TOKEN); }`,
+  ],
+  [
+    "it is thrown after the reply",
+    `agent: (context) => { keepSecret(key); setTimeout(() => { throw new Error(key); }, 1); return goodAgent(context); }`,
+  ],
+  [
+    "it is a header's value",
+    `agent: ({ tools }) => void tools.verify({ orderId: "", authorization: "Token " + key, "x-goog-api-key": key })`,
+  ],
+  [
+    "loading the file throws it",
+    `agent: (process.loadEnvFile("late.env"), (() => { throw new Error(process.env.LATE_TOKEN); })())`,
+  ],
+])("a key is hidden when %s", async (name, options) => {
+  const prelude = `import { keepSecret } from "trialgate"; const key = ${JSON.stringify([...KEY])}.join("");`;
+  const shop = project({ "shop.eval.ts": shopEval(options, prelude), "late.env": `LATE_TOKEN=${KEY}` });
+  const env = name.includes("cuts") ? { MY_API_KEY: KEY } : name.includes("PGPASSWORD") ? { PGPASSWORD: KEY } : {};
+  const { stdout, stderr } = await shop.cli(["run", "--json"], env);
+  const everything = [stdout, stderr, (await shop.cli(["export"])).stdout].join();
+  expect(everything).toContain("[secret]");
+  expect(everything).not.toContain(KEY.slice(0, 10));
+});

@@ -83,6 +83,15 @@ describe("the tool wrapper is the witness", () => {
     expect(trial).toMatchObject({ status: "failed", changes: [{ path: "count", before: 0, after: 1 }] });
   });
 
+  test("calls that follow one which the agent did not wait for are seen too", async () => {
+    const { trial } = await oneTrial({
+      agent: ({ tools }) => {
+        for (const first of [tools.add, tools.slowAdd]) first().then(() => tools.add());
+      },
+    });
+    expect(trial).toMatchObject({ toolCalls: 4, changes: [{ after: 4 }] });
+  });
+
   test("calls begun together share a step, and a call that outlasts a step says so", async () => {
     const { trial } = await oneTrial({
       agent: async ({ tools }) => {
@@ -224,4 +233,18 @@ describe("limits", () => {
     const { result } = await oneTrial({ agent: () => "yes", limits });
     expect(result).toMatchObject({ verdict: "inconclusive", errored: 1, costUsd: null });
   });
+});
+
+test("the totals hold what an abandoned attempt used, and a returned total keeps the model's price", async () => {
+  const usage = { inputTokens: 10, outputTokens: 0 };
+  let attempts = 0;
+  const { result } = await oneTrial({
+    prices: { house: { input: 100_000, output: 0 } },
+    agent: async ({ record }) => {
+      await record.modelCall({ model: "house", usage });
+      if (++attempts === 1) throw new InfraError("down");
+      return { reply: "yes", usage };
+    },
+  });
+  expect(result).toMatchObject({ usage: { inputTokens: 20 }, costUsd: 2 });
 });

@@ -1,7 +1,7 @@
-import { statSync } from "node:fs";
 import { Commit } from "../ci/commit.js";
 import type { Baseline } from "../core/baseline.js";
 import { SetupError } from "../core/errors.js";
+import { isFolder } from "../core/is-file.js";
 import { isObject } from "../core/json.js";
 import { parseJson, structureOrText } from "../formats/json-text.js";
 import { parseBaseline } from "../gate/parse-baseline.js";
@@ -17,9 +17,7 @@ export function baselineAtRef(ref: string, path: string): Baseline | undefined {
 /** Deleting or renaming an eval file would otherwise be a way round its baseline. */
 export function refuseVanishedSuites(ref: string, paths: string[], evalFiles: string[]): void {
   const commit = new Commit(ref);
-  const folders = (paths.length > 0 ? paths : ["."]).filter((path) =>
-    statSync(path, { throwIfNoEntry: false })?.isDirectory(),
-  );
+  const folders = (paths.length > 0 ? paths : ["."]).filter(isFolder);
   if (folders.length === 0) return;
 
   const covered = new Set(evalFiles.map(baselinePathOf));

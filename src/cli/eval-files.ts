@@ -1,6 +1,6 @@
-import { statSync } from "node:fs";
 import { join, relative, sep } from "node:path";
 import { SetupError } from "../core/errors.js";
+import { isFile, isFolder } from "../core/is-file.js";
 
 const PATTERN = "**/*.eval.{ts,mts,cts,tsx,js,mjs,cjs,jsx}";
 
@@ -11,19 +11,19 @@ export async function findEvalFiles(paths: string[]): Promise<string[]> {
 }
 
 async function filesAt(path: string): Promise<string[]> {
-  const stats = statSync(path, { throwIfNoEntry: false });
-  if (stats?.isFile()) return [path];
+  if (isFile(path)) return [path];
+  const exists = isFolder(path);
 
   const { glob } = await import("tinyglobby");
   const options = { ignore: ["**/node_modules/**"], followSymbolicLinks: false };
   // What is not there may be a pattern that the shell left alone, as Windows does.
-  const files = stats
+  const files = exists
     ? (await glob(PATTERN, { ...options, cwd: path })).map((file) => join(path, file))
     : await glob(path, options);
   if (files.length > 0) return files.sort();
   throw new SetupError({
     file: path === "." ? undefined : path,
-    message: stats ? "There is no eval file (*.eval.ts or *.eval.js) below this folder." : "There is no such file.",
-    remedy: stats ? "Write a first one with: npx trialgate init" : "Check the path.",
+    message: exists ? "There is no eval file (*.eval.ts or *.eval.js) below this folder." : "There is no such file.",
+    remedy: exists ? "Write a first one with: npx trialgate init" : "Check the path.",
   });
 }

@@ -1,7 +1,8 @@
-import { mkdtempSync, rmSync, statSync } from "node:fs";
+import { mkdtempSync, rmSync } from "node:fs";
 import { tmpdir } from "node:os";
 import { join } from "node:path";
 import { SetupError } from "../core/errors.js";
+import { isFile } from "../core/is-file.js";
 import { openStore, storeLocation } from "../store/open.js";
 import type { Store } from "../store/store.js";
 import type { StoreOptions } from "./options.js";
@@ -9,7 +10,7 @@ import type { StoredRun } from "./outcome.js";
 
 /** Finds the run that a RUN argument names: an id or the start of one, `latest`, or a file. */
 export async function findRun(name: string, options: StoreOptions): Promise<StoredRun> {
-  if (statSync(name, { throwIfNoEntry: false })?.isFile()) {
+  if (isFile(name)) {
     const { importFile } = await import("./import-file.js");
     return { ...(await importFile(name, await scratchStore())), runFile: name };
   }

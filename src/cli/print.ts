@@ -37,10 +37,18 @@ export function terminalStyle(): { color: boolean; width: number } {
 
 /** Writes a file that the user asked for, along with its folder. */
 export function writeOutput(file: string, text: string): void {
+  makeFolder(dirname(file));
+  attemptWrite(file, () => writeFileSync(file, text));
+}
+
+export function makeFolder(folder: string): void {
+  attemptWrite(folder, () => mkdirSync(folder, { recursive: true }));
+}
+
+function attemptWrite(file: string, write: () => void): void {
   try {
-    mkdirSync(dirname(file), { recursive: true });
-    writeFileSync(file, text);
+    write();
   } catch (error) {
-    throw new SetupError({ file, message: `It cannot be written: ${messageOf(error)}`, remedy: "Name another file." });
+    throw new SetupError({ file, message: `It cannot be written: ${messageOf(error)}`, remedy: "Name another path." });
   }
 }

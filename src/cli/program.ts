@@ -1,6 +1,7 @@
 import { Command, CommanderError, Option } from "commander";
 import manifest from "../../package.json" with { type: "json" };
 import { isSetupError, messageOf } from "../core/errors.js";
+import { redacted } from "../privacy/secrets.js";
 import {
   addBaselineOptions,
   addEvalOptions,
@@ -31,7 +32,7 @@ export async function main(args: string[]): Promise<number> {
     const isUsersMistake = error instanceof CommanderError || isSetupError(error);
     if (!(error instanceof CommanderError)) printError(isUsersMistake ? messageOf(error) : describeFailure(error));
     if (args.includes("--json")) {
-      printJson({ error: messageOf(error), problems: isSetupError(error) ? error.problems : [] });
+      printJson(redacted({ error: messageOf(error), problems: isSetupError(error) ? error.problems : [] }));
     }
     return isUsersMistake ? EXIT_CODES.badSetup : EXIT_CODES.inconclusive;
   }

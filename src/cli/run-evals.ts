@@ -14,8 +14,8 @@ import type { SuiteOutline } from "../suites/prepared.js";
 import { findEvalFiles } from "./eval-files.js";
 import { startPool } from "./loaded-eval.js";
 import type { EvalOptions } from "./options.js";
-import { conclude, type StoredRun, showReport } from "./outcome.js";
-import { inform } from "./print.js";
+import { conclude, type StoredRun, showReport, withRemarks } from "./outcome.js";
+import { inform, makeFolder, writeOutput } from "./print.js";
 import { interruption, runLanes } from "./run-lanes.js";
 import { sendWorkerOutputTo } from "./workers.js";
 
@@ -51,6 +51,9 @@ export async function runEvals(paths: string[], given: EvalOptions, command: Eva
   await command.checkFiles?.(files);
   sendWorkerOutputTo(inform);
   const evals = await loadAll(files, options, command);
+  // Now, so that a path which cannot be written costs no trial, and no stale report outlives a crash.
+  for (const file of [options.markdown, options.junit]) if (file !== undefined) writeOutput(file, "");
+  if (options.export !== undefined) makeFolder(options.export);
   const store = await openStore(storeLocation(options.store));
   try {
     const work = [];
@@ -66,11 +69,13 @@ export async function runEvals(paths: string[], given: EvalOptions, command: Eva
         const executor = pool ?? (await startPool(file, options.concurrency));
         await runLanes(lanes, runs[0]?.suite ?? file, { executor, store, signal }).finally(() => executor.close());
       }
-      for (const { run, trials } of lanes) {
+      for (const { run, trials, remark } of lanes) {
         const ended = { run, trials: [...trials.values()], store };
         if (options.export)
           await (await import("./commands/export.js")).writeExport(ended, join(options.export, `${run.id}.jsonl`));
-        const report = await command.finish(ended);
+        const report = withRemarks(await command.finish(ended), {
+          notes: remark ? [{ rule: "resumed", message: remark }] : [],
+        });
         // The table of variants speaks for a challenger that has nothing to report.
         if (!run.challenger || lanes.length === 1 || report.result.verdict !== "pass") showReport(report, options);
         reports.push(report);

@@ -34,6 +34,8 @@ export interface Run extends SuiteInfo {
   baseline?: Baseline;
   /** The user accepted changes that weaken the gate or alter what is measured. */
   approved?: true;
+  /** A gate's trials, graded again: results chose all but the first of each task. */
+  fromGate?: true;
   /** The file or run that the trials were taken from. */
   source?: string;
 }

@@ -17,7 +17,7 @@ export interface Fingerprints {
   /** The suite's own graders, its limits and its scoring, by name. */
   graders: Record<string, string>;
   invariants: Record<string, string>;
-  /** The eval file and the project's modules that it imports. Known to the CLI only. */
+  /** The agent's modules and prompts. Known to the CLI only. */
   code?: string;
   /** Equal only for runs of the same agent. Missing where that cannot be told. */
   agent?: string;

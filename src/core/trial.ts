@@ -60,7 +60,8 @@ export interface Retry {
   /** `agent`, or the name of a grader. */
   part: string;
   message: string;
-  /** What the abandoned attempt cost. It counts as spend, but not as the trial's cost. */
+  /** What the abandoned attempt used and cost. It counts as spend, but not as the trial's own. */
+  usage?: Usage;
   costUsd?: number;
 }
 

@@ -17,7 +17,14 @@ export function compileJsonSchema(schema: { [keyword: string]: unknown }): Valid
   const known = compiled.get(text);
   if (known) return known;
 
-  const accepts = validatorFor(schema).compile(schema);
+  const ajv = validatorFor(schema);
+  const keys = Object.keys(schema);
+  if (keys.length > 0 && !keys.some((key) => key in ajv.RULES.keywords)) {
+    throw new Error(
+      'It has no JSON Schema keyword, so it would accept anything. Write { type: "object", properties: … }.',
+    );
+  }
+  const accepts = ajv.compile(schema);
   const validate: Validate = (value) => (accepts(value) ? { value } : { issues: (accepts.errors ?? []).map(toIssue) });
   compiled.set(text, validate);
   return validate;

@@ -27,6 +27,9 @@ export async function compileTool(definition: ToolDefinition): Promise<Tool> {
   if (isStandardSchema(input)) {
     return { description, inputSchema: await jsonSchemaOf(input), validate: input["~standard"].validate, run };
   }
+  const field = Object.keys(input).find((key) => isStandardSchema(Object(input[key])));
+  if (field !== undefined)
+    throw new Error(`"${field}" is a schema, but the whole is not. Wrap it, as in z.object({ … }).`);
   const { compileJsonSchema } = await import("./json-schema.js");
   return { description, inputSchema: input as JsonObject, validate: compileJsonSchema(input), run };
 }

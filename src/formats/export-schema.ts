@@ -76,6 +76,7 @@ const run = z.object({
   onlyIndex: count.optional(),
   skippedTasks: strings.optional(),
   approved: z.literal(true).optional(),
+  fromGate: z.literal(true).optional(),
   tasks: z
     .array(task.extend({ id: z.string() }))
     .refine((tasks) => new Set(tasks.map(({ id }) => id)).size === tasks.length, "Two tasks have the same id"),
@@ -113,6 +114,14 @@ const entry = z.discriminatedUnion("type", [
   }),
 ]);
 
+const usage = z.object({
+  inputTokens: amount,
+  outputTokens: amount,
+  cacheReadTokens: amount.optional(),
+  cacheWriteTokens: amount.optional(),
+  reasoningTokens: amount.optional(),
+});
+
 export const trialSchema = z.object({
   task: z.string(),
   index: count,
@@ -133,19 +142,13 @@ export const trialSchema = z.object({
     })
     .optional(),
   toolCalls: count,
-  usage: z
-    .object({
-      inputTokens: amount,
-      outputTokens: amount,
-      cacheReadTokens: amount.optional(),
-      cacheWriteTokens: amount.optional(),
-      reasoningTokens: amount.optional(),
-    })
-    .nullable(),
+  usage: usage.nullable(),
   costUsd: amount.nullable(),
   latencyMs: amount.nullable(),
   model: z.string().optional(),
-  retries: z.array(z.object({ part: z.string(), message: z.string(), costUsd: amount.optional() })).optional(),
+  retries: z
+    .array(z.object({ part: z.string(), message: z.string(), usage: usage.optional(), costUsd: amount.optional() }))
+    .optional(),
   seed: z.number().nullable(),
   reply: z.string(),
   transcript: z.array(entry),

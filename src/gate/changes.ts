@@ -34,15 +34,10 @@ export function changesSince(baseline: Baseline, suite: Run): Changes {
     else if (before.fingerprint !== fingerprint) changedTasks.push(id);
     else unchanged.set(id, before);
   }
-  const present = new Set([...suite.tasks.map(({ id }) => id), ...(suite.skippedTasks ?? [])]);
-  const removedTasks = Object.keys(baseline.tasks).filter((id) => !present.has(id));
+  const removedTasks = removedFrom(baseline, suite);
 
   const remeasured = measureChanges(baseline.fingerprints, suite.fingerprints);
-  const weakened = [
-    ...policyWeakenings(baseline, suite.policy),
-    ...taskWeakenings(baseline, suite.tasks, removedTasks),
-    ...invariantWeakenings(baseline.fingerprints, suite.fingerprints),
-  ];
+  const weakened = weakenings(baseline, suite);
   const notes = [
     ...leftOut("new-tasks", "new", newTasks),
     ...leftOut("changed-tasks", "changed", changedTasks),
@@ -71,6 +66,26 @@ export function changesSince(baseline: Baseline, suite: Run): Changes {
   }
   const comparable = sound && (suite.approved === true || remeasured.length === 0);
   return { unchanged, newTasks, changedTasks, removedTasks, comparable, findings, notes };
+}
+
+/** What a run or a later baseline is held to. */
+type Standard = Pick<Run, "policy" | "fingerprints" | "tasks" | "skippedTasks" | "mustPassTrials">;
+
+/** The ways in which `suite` asks less than the baseline did, each as a clause. */
+export function weakenings(baseline: Baseline, suite: Standard): string[] {
+  const [before = 0, after = before] = [baseline.mustPassTrials, suite.mustPassTrials];
+  const hasFewerTrials = after < before && suite.tasks.some(({ mustPass }) => mustPass);
+  return [
+    ...policyWeakenings(baseline, suite.policy),
+    ...(hasFewerTrials ? [`must-pass tasks get ${count(after, "trial")}, and got ${before}`] : []),
+    ...taskWeakenings(baseline, suite.tasks, removedFrom(baseline, suite)),
+    ...invariantWeakenings(baseline.fingerprints, suite.fingerprints),
+  ];
+}
+
+function removedFrom(baseline: Baseline, { tasks, skippedTasks = [] }: Standard): string[] {
+  const present = new Set([...tasks.map(({ id }) => id), ...skippedTasks]);
+  return Object.keys(baseline.tasks).filter((id) => !present.has(id));
 }
 
 function leftOut(rule: string, adjective: string, ids: string[]): Note[] {

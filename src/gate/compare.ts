@@ -13,15 +13,30 @@ export interface StoredRun {
 
 /** Judges `candidate` with `base` as its baseline. A `policy` takes the place of both runs' own. */
 export function compareRuns(base: StoredRun, candidate: StoredRun, policy?: Policy): { run: Run; result: RunResult } {
+  const gated = isSequential(candidate.run) ? resultOf(candidate.run, candidate.trials) : undefined;
+  if (gated && !policy && candidate.run.baseline?.runs.includes(base.run.id))
+    return { run: candidate.run, result: gated };
+
   const inForce = policy ?? candidate.run.policy;
   // The baseline holds what the rules in force need, and keeps its own policy to show a weakening.
   const baseline = { ...baselineOf({ ...base.run, policy: inForce }, base.trials), policy: policy ?? base.run.policy };
   const run = { ...asFixedSize(candidate.run), policy: inForce, baseline };
-  return { run, result: resultOf(run, candidate.trials) };
+  const result = resultOf(run, candidate.trials);
+  if (result.verdict !== "pass" || !gated || gated.verdict === "pass") return { run, result };
+
+  const message = `This gate's own verdict was "${gated.verdict}", which its first trials alone cannot overturn. Compare a run made by \`trialgate run\`.`;
+  return {
+    run,
+    result: {
+      ...result,
+      verdict: "inconclusive",
+      findings: [{ verdict: "inconclusive", rule: "first-trials", message }],
+    },
+  };
 }
 
-/** A gate's trials were chosen for another baseline, and a nightly run that is compared on request may block. */
+/** A gate's trials were chosen for another baseline. A nightly or baseline run that is compared on request may block. */
 function asFixedSize(run: Run): Run {
   if (isSequential(run)) return { ...run, trialsPerTask: null };
-  return run.tier === "nightly" ? { ...run, kind: run.kind === "gate" ? "run" : run.kind, tier: undefined } : run;
+  return run.tier === "nightly" || run.kind === "baseline" ? { ...run, kind: "run", tier: undefined } : run;
 }

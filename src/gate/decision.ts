@@ -152,10 +152,11 @@ function lackingOf(tasks: TaskTrials[], perTask: number): Examination["unfinishe
 }
 
 /** Finding no fall is no pass if the trials could not have shown one. */
-function tooFewTrials({ run, tested }: Layout, smallest: number | null, findings: Finding[]): Finding[] {
+function tooFewTrials({ run, tested, paired }: Layout, smallest: number | null, findings: Finding[]): Finding[] {
   const asked = run.policy.drop ?? COARSEST_DROP;
-  if (tested.length === 0 || (smallest ?? Infinity) <= asked || findings.some(({ rule }) => rule === "pass-rate"))
-    return [];
+  // Must-pass tasks need no test, so they are held only to a drop that was asked for.
+  const isExempt = tested.length === 0 && (paired.length === 0 || run.policy.drop === undefined || smallest === null);
+  if (isExempt || (smallest ?? Infinity) <= asked || findings.some(({ rule }) => rule === "pass-rate")) return [];
   const remedy = "Give the baseline and the run more trials a task, add tasks, or set a larger gate.drop.";
   return [inconclusive("unresolvable", `With these trials ${cannotResolve(asked, smallest)} ${remedy}`)];
 }

@@ -124,9 +124,9 @@ function meanScore(tasks: Rated[], name: "toolSelection" | "argumentAccuracy"): 
 
 function totalUsage(trials: TrialSummary[]): Figures["usage"] {
   let total: Usage = { inputTokens: 0, outputTokens: 0 };
-  for (const { usage } of trials) {
+  for (const { usage, retries = [] } of trials) {
     if (usage === null) return { inputTokens: null, outputTokens: null };
-    total = addUsage(total, usage);
+    total = retries.reduce((sum, retry) => (retry.usage ? addUsage(sum, retry.usage) : sum), addUsage(total, usage));
   }
   return total;
 }

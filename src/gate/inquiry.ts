@@ -13,7 +13,7 @@ import {
 } from "./evidence.js";
 import { MAX_UNSCORED } from "./hard-rules.js";
 import type { Layout, Subject } from "./layout.js";
-import { changeRule, floorRule } from "./limit-rules.js";
+import { baselineValues, changeRule, floorRule } from "./limit-rules.js";
 import { changeLimitsOf, floorsOf } from "./measures.js";
 import { extentOf, meanRule, newTaskRule, tagRule, taskRule } from "./pass-rules.js";
 import type { Resolution } from "./resolution.js";
@@ -76,20 +76,30 @@ export class Inquiry {
     }
     // After this many errors no number of further trials could give a pass.
     const hopeless = layout.sequential && sumOf(subjects, errored) > MAX_UNSCORED * layout.budget;
-    if (hopeless || !canConclude(layout, this.resolution)) this.mean.open = false;
-    else this.#startComparing();
+    if (!hopeless && canConclude(layout, this.resolution)) {
+      this.#startComparing();
+      return undefined;
+    }
+    this.mean.open = false;
+    if (this.resolution) this.findings.push(...uncheckable(layout));
+    if (!hopeless && isOnlyTooSmall(layout, this.resolution)) this.#confirmSuspects();
     return undefined;
   }
 
-  #startComparing(): void {
+  #confirmSuspects(): void {
     const { layout, results } = this;
-    this.#start(this.#mean());
     for (const subject of layout.tested) {
       if (subject.opening === 1 && results[subject.at]?.[0]?.status === "passed") continue;
       this.#start(
         eitherWay(`the task "${subject.task.id}"`, (unscored) => taskRule(layout, results, subject, unscored)),
       );
     }
+  }
+
+  #startComparing(): void {
+    const { layout, results } = this;
+    this.#start(this.#mean());
+    this.#confirmSuspects();
     for (const [tag, subjects] of layout.tags) {
       this.#start(eitherWay(`the tag "${tag}"`, (unscored) => tagRule(layout, results, tag, subjects, unscored)));
     }
@@ -169,8 +179,22 @@ function isNew({ changes }: Layout, { before, task, mustPass }: Subject): boolea
 }
 
 /** False for a sequential run that is known to end without a pass, before any trial. */
-function canConclude({ changes }: Layout, resolution: Resolution | undefined): boolean {
-  return !resolution || (resolution.resolvable && changes?.findings.length === 0);
+function canConclude(layout: Layout, resolution: Resolution | undefined): boolean {
+  if (!resolution) return true;
+  return resolution.resolvable && layout.changes?.findings.length === 0 && uncheckable(layout).length === 0;
+}
+
+/** The policy's limits that the baseline has no figure for. */
+function uncheckable(layout: Layout): Finding[] {
+  return (layout.changes?.comparable ? changeLimitsOf(layout.run.policy) : []).flatMap((limit) => {
+    const values = baselineValues(layout, limit);
+    return !(values instanceof Map) && isFinding(values) ? values : [];
+  });
+}
+
+/** Such a suite cannot pass, but a task that has collapsed can still be shown. */
+function isOnlyTooSmall({ changes, run }: Layout, resolution: Resolution | undefined): boolean {
+  return resolution?.resolvable === false && run.policy.drop === undefined && changes?.findings.length === 0;
 }
 
 /** The tasks that run before any statistics, those that can block by themselves first. */
@@ -178,8 +202,8 @@ export function openingOf(layout: Layout, resolution: Resolution | undefined): S
   const { subjects, changes, run } = layout;
   const urgent = (subject: Subject): boolean => subject.mustPass || isNew(layout, subject);
   const all = [...subjects.filter(urgent), ...subjects.filter((subject) => !urgent(subject))];
-  if (canConclude(layout, resolution)) return all;
-  // A mistake in the setup costs nothing. A suite that is only too small, or has changed, still has its hard rules.
+  if (canConclude(layout, resolution) || isOnlyTooSmall(layout, resolution)) return all;
+  // A mistake in the setup costs nothing. A suite that has changed still has its hard rules.
   const weakened = changes?.findings.some(({ verdict }) => verdict === "block");
   if (!changes || weakened || (!resolution?.resolvable && run.policy.drop !== undefined)) return [];
   return Object.keys(run.fingerprints.invariants).length > 0 ? all : all.filter(urgent);

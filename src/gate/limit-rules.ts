@@ -59,14 +59,9 @@ export function* changeRule(context: LimitContext, limit: Limit, unscored: Unsco
   const { layout, results } = context;
   const { measure, option, value } = limit;
   const isAmount = measure.scale === "amount";
-  const candidates = layout.subjects.filter(({ task, before }) => before && covers(measure, task));
-  if (candidates.length === 0) return notMeasured(layout, limit);
-  const befores = new Map(
-    candidates.map((subject) => [subject, subject.before && measuredIn(subject.before, measure)]),
-  );
-  const subjects = candidates.filter((subject) => befores.get(subject));
-  const needed = isAmount || measure.repeats ? (1 - MAX_UNSCORED) * candidates.length : 1;
-  if (subjects.length < needed) return notInBaseline(layout, limit);
+  const befores = baselineValues(layout, limit);
+  if (!(befores instanceof Map)) return befores;
+  const subjects = [...befores.keys()];
 
   const extents = measure.repeats ? [OPENING] : context.extents;
   const margin = upperQuantile(layout.rates.miss / 2);
@@ -100,6 +95,21 @@ export function* changeRule(context: LimitContext, limit: Limit, unscored: Unsco
     }
   }
   return undefined;
+}
+
+/** The baseline's figure for each task that a limit covers, or else why the limit cannot be checked. */
+export function baselineValues(layout: Layout, limit: Limit): Map<Subject, Moments> | Finding | Note {
+  const { measure } = limit;
+  const covered = layout.subjects.filter(({ task }) => covers(measure, task));
+  if (covered.length === 0) return notMeasured(layout, limit);
+  const paired = covered.filter(({ before }) => before);
+  const values = new Map<Subject, Moments>();
+  for (const subject of paired) {
+    const moments = subject.before && measuredIn(subject.before, measure);
+    if (moments) values.set(subject, moments);
+  }
+  const needed = measure.scale === "amount" || measure.repeats ? (1 - MAX_UNSCORED) * paired.length : 0;
+  return values.size > 0 && values.size >= needed ? values : notInBaseline(layout, limit);
 }
 
 /** Undefined if the task has too few values for the measure. */
@@ -158,7 +168,7 @@ function notMeasured({ run }: Layout, { measure, option }: Limit): Finding | Not
 }
 
 function notInBaseline({ run }: Layout, { measure, option }: Limit): Finding | Note {
-  const message = `${option} cannot be checked: the baseline does not hold ${measure.label}. Freeze a new baseline.`;
+  const message = `${option} cannot be checked: the baseline does not hold ${measure.label} for these tasks. Freeze a new baseline.`;
   if (run.approved) return { rule: "not-measured", message };
   return { verdict: "inconclusive", rule: "not-measured", message: `${message} Until then, --approve skips the rule.` };
 }

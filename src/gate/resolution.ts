@@ -29,7 +29,9 @@ export interface Resolution {
 
 export function resolutionOf(layout: Layout, asked = layout.run.policy.drop): Resolution {
   if (layout.tested.length === 0) {
-    return { drop: smallestDropOf(layout), test: null, allocation: null, resolvable: true };
+    const drop = smallestDropOf(layout);
+    const resolvable = asked === undefined || drop === null || drop <= asked;
+    return { drop: resolvable ? drop : null, test: null, allocation: null, resolvable };
   }
   const [suite, budget] = [groupsOf(layout), budgetOf(layout, layout.run.trialsPerTask ?? 1)];
   const tested =
@@ -86,6 +88,15 @@ export function unresolvable(layout: Layout): Problem {
   const { run, tested, rates } = layout;
   const perTask = run.trialsPerTask ?? 1;
   const asked = run.policy.drop ?? COARSEST_DROP;
+  const smallest = smallestDropOf(layout);
+  if (tested.length === 0) {
+    const message = `With only must-pass tasks to compare, ${cannotResolve(asked, smallest)}`;
+    return {
+      file: run.file,
+      message,
+      remedy: `Raise the suite's \`trials\`, or set gate.drop to ${smallest} or more.`,
+    };
+  }
   const suite = groupsOf(layout);
   const resolves = (baselineTrials: number, budget: number): boolean => {
     const groups = suite.groups.map((group) => ({ ...group, trials: Math.max(group.trials, baselineTrials) }));
@@ -94,8 +105,8 @@ export function unresolvable(layout: Layout): Problem {
   };
   const budget = LARGER_SIZES.find((size) => size > perTask && resolves(0, size));
   const both = LARGER_SIZES.find((size) => resolves(size, size));
-  const smallest = smallestDropOf(layout);
   const helps = [
+    run.skippedTasks && "gate the whole suite",
     budget && `raise the budget with --trials ${budget}`,
     both &&
       both !== budget &&

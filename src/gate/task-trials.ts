@@ -46,8 +46,8 @@ export function isSequential(run: Run): boolean {
   return isAdaptive(run) && run.trialsPerTask !== null && run.onlyIndex === undefined;
 }
 
-function isAdaptive({ kind, tier }: Run): boolean {
-  return kind === "gate" && tier !== "commit" && tier !== "nightly";
+export function isAdaptive({ kind, tier, fromGate }: Run): boolean {
+  return fromGate === true || (kind === "gate" && tier !== "commit" && tier !== "nightly");
 }
 
 /** The trials that would have run whatever the results, and so are fair to compare with any other run. */

@@ -3,21 +3,24 @@ import escapeStringRegexp from "escape-string-regexp";
 const STAND_IN = "[secret]";
 const MIN_LENGTH = 8;
 
-const SECRET_VARIABLE = /(?:^|_)(?:(?:API)?KEY|TOKEN|SECRET|PASSWORD|PASSWD|CREDENTIALS?|WEBHOOK)(?:_|$)/i;
-/** Values such as `SORT_KEY=customer` or `KEY_FILE=/etc/key`, whose replacement would only garble transcripts. */
-const HARMLESS_VALUE = /^(?:[a-z]{1,15}|\.{0,2}\/[\w./-]*)$/i;
+const SECRET_VARIABLE = /(?:^|_)(?:(?:API)?KEY|TOKEN|CREDENTIALS?|WEBHOOK)(?:_|$)|SECRET|PASSWORD|PASSWD/i;
+/** Replacing the values of `KEY_FILE=/etc/key` or `SORT_KEY=customer` would only garble transcripts. */
+const HARMLESS_VARIABLE = /_(?:FILE|PATH|DIR)$/i;
+const HARMLESS_VALUE = /^[a-z]{1,15}$/i;
 
-const FIELD =
-  "(?:proxy-)?[Aa]uthorization|(?:[Xx]-)?(?:[Aa]pi|API)[-_]?(?:[Kk]ey|KEY)|client_?[Ss]ecret|access_?[Tt]oken";
-const SECRET_FIELD = new RegExp(`^(?:${FIELD})$`);
+const FIELD = "[Aa]uthorization|(?:[Aa]pi|API)[-_]?(?:[Kk]ey|KEY)|client_?[Ss]ecret|access_?[Tt]oken";
+const SECRET_FIELD = new RegExp(`(?:${FIELD})$`, "i");
+const SECRET_FIELD_IN_JSON = new RegExp(`(?:${FIELD})":"`, "i");
+/** Tells `authorization: "Token 99a4…"` from `authorization: "approved"`. */
+const LIKE_A_SECRET = /\d.{7}|.{7}\d|\S{20}/s;
 
 /** Each is a prefix that stays, and the secret that follows it. */
 const SECRET_FORMS: [prefix: string, secret: string][] = [
-  ["", "sk-(?<![A-Za-z0-9-]sk-)[\\w-]{20,}"],
+  ["", "sk-(?<![A-Za-z0-9-]sk-)(?:[\\w-]{20,}|[\\w-]{8,}(?=…))"],
   ["", "(?:gh[pousr]_|github_pat_|glpat-|xox[abprs]-|[sr]k_live_|AIza)[\\w-]{20,}"],
   ["", "AKIA[A-Z0-9]{16}"],
   ["Bearer ", "(?![a-z]+\\b(?![-.]\\w))[\\w.~+/=-]{8,}"],
-  [`(?:${FIELD})\\\\?["']?(?:: ?|=)\\\\?["']?(?:Basic )?`, "(?![A-Za-z]+\\b(?![-.]\\w))[\\w.~+/=-]{8,}"],
+  [`(?:${FIELD})\\\\?["']?(?:: ?|=)\\\\?["']?(?:Basic |Token |bearer )?`, "(?![A-Za-z]+\\b(?![-.]\\w))[\\w.~+/=-]{8,}"],
   ['://[^\\s:/@"]{1,100}:', '[^\\s/@"]{1,200}(?=@)'],
 ];
 
@@ -39,7 +42,7 @@ export function isSecretVariable(name: string): boolean {
 /** Keeps the values of variables such as `OPENAI_API_KEY` secret. */
 export function keepSecretsOf(variables: Record<string, string | undefined>): void {
   for (const [name, value = ""] of Object.entries(variables)) {
-    if (isSecretVariable(name) && !HARMLESS_VALUE.test(value)) keepSecret(value);
+    if (isSecretVariable(name) && !HARMLESS_VARIABLE.test(name) && !HARMLESS_VALUE.test(value)) keepSecret(value);
   }
 }
 
@@ -48,11 +51,22 @@ function secretPattern(): RegExp {
     [
       // Longest first, so that a secret which starts with another is replaced whole.
       ...[...knownSecrets].sort((a, b) => b.length - a.length).map(escapeStringRegexp),
+      ...Array.from(knownSecrets, cutShort),
       ...SECRET_FORMS.map(([prefix, secret]) => `(${prefix})${secret}`),
     ].join("|"),
     "g",
   );
   return pattern;
+}
+
+/** Matches a secret that a message has cut off. Many URLs begin alike, so more of one must be there. */
+function cutShort(secret: string): string {
+  const start = secret.slice(0, secret.includes("://") ? Math.max(MIN_LENGTH, secret.length / 2) : MIN_LENGTH);
+  return `${escapeStringRegexp(start)}[^\\s"…]{0,${secret.length}}(?=…)`;
+}
+
+export function redacted<T>(value: T): T {
+  return JSON.parse(redactedJson(value));
 }
 
 export function redactText(text: string): string {
@@ -65,10 +79,11 @@ export function redactText(text: string): string {
 /** The value as JSON text without secrets. Fields named in `keep` are identifiers that must stay as they are. */
 export function redactedJson(value: unknown, keep: readonly string[] = []): string {
   const text = JSON.stringify(value);
-  if (text.search(secretPattern()) === -1) return text;
+  if (text.search(secretPattern()) === -1 && !SECRET_FIELD_IN_JSON.test(text)) return text;
   // String by string, since replacing in the JSON text itself could break its syntax.
   return JSON.stringify(value, (key, field: unknown) => {
-    if (typeof field === "string" && !keep.includes(key)) return SECRET_FIELD.test(key) ? STAND_IN : redactText(field);
+    if (typeof field === "string" && !keep.includes(key))
+      return SECRET_FIELD.test(key) && LIKE_A_SECRET.test(field) ? STAND_IN : redactText(field);
     if (typeof field !== "object" || field === null || Array.isArray(field)) return field;
     return Object.fromEntries(Object.entries(field).map(([name, inner]) => [redactText(name), inner]));
   });

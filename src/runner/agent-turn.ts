@@ -33,6 +33,8 @@ export class AgentTurn implements CallObserver, ToolContext {
   private meter: Meter;
   private toolCalls = 0;
   private startedAt = 0;
+  /** It ended because the agent was done, and was not cut short. */
+  private isFinished = false;
   private returned: AgentReply | undefined;
   private timer: NodeJS.Timeout | undefined;
   private controller: AbortController | undefined;
@@ -97,8 +99,9 @@ export class AgentTurn implements CallObserver, ToolContext {
     for (const text of [...ownMessages(returned), returned.reply]) this.say(text, { once: true });
     if (returned.usage !== undefined || returned.costUsd !== undefined) {
       // It is the total, so it takes the place of whatever was reported on the way.
+      const { usage, costUsd, model = this.meter.spend.model } = returned;
       this.meter = new Meter(this.suite.prices);
-      await this.charge(returned);
+      await this.charge({ usage, costUsd, model });
     }
     this.returned = returned;
     this.finishIfIdle();
@@ -130,6 +133,10 @@ export class AgentTurn implements CallObserver, ToolContext {
   }
 
   private async callTool(name: string, args: unknown): Promise<unknown> {
+    if (this.isFinished) {
+      const message = `The agent called ${name} after its trial had ended. It must finish its work before it replies.`;
+      this.watcher.late({ kind: "crash", message });
+    }
     const answer = await this.witness.call(name, args);
     if (!answer) return parked();
     if (answer.status === "ok") return JSON.parse(answer.result);
@@ -179,8 +186,14 @@ export class AgentTurn implements CallObserver, ToolContext {
 
   /** Calls that the agent did not wait for still change the world, so the turn lasts until they end. */
   private finishIfIdle(): void {
-    if (!this.returned || this.pending.size > 0) return;
-    this.end(overLimit(this.suite.limits, "seconds", this.elapsedMs() / 1000));
+    const isIdle = (): boolean => this.returned !== undefined && this.pending.size === 0;
+    if (!isIdle()) return;
+    // A tick comes after every promise that is ready, and one of those may begin the next call.
+    process.nextTick(() => {
+      if (!isIdle() || !this.outcome) return;
+      this.isFinished = true;
+      this.end(overLimit(this.suite.limits, "seconds", this.elapsedMs() / 1000));
+    });
   }
 
   private fail(error: unknown, kind: "crash" | "broken", what: string): void {

@@ -1,5 +1,5 @@
 import type { Progress } from "../core/progress.js";
-import { type Interruption, type TrialKey, type TrialSummary, trialId } from "../core/trial.js";
+import { type Interruption, isAgentsFault, type TrialKey, type TrialSummary, trialId } from "../core/trial.js";
 import { decodeSummary, type EncodedTrial, encodeTrial } from "../store/encode.js";
 import type { Store } from "../store/store.js";
 import type { Executor } from "./executor.js";
@@ -31,22 +31,22 @@ export async function execute(lanes: Lane[], options: ExecuteOptions): Promise<v
   let abort: (error: unknown) => void = () => {};
   const writer = new TrialWriter(store, (error) => abort(error));
 
-  function keep(lane: Lane, encoded: EncodedTrial): TrialSummary {
+  function count(lane: Lane, encoded: EncodedTrial): TrialSummary {
     const summary = decodeSummary(encoded);
     lane.trials.set(trialId(summary), summary);
     lane.schedule.record(summary);
-    writer.add({ runId: lane.run.id, summary, encoded });
     return summary;
   }
 
   async function runOne(lane: Lane, key: TrialKey): Promise<void> {
     const encoded = await executor.run(await lane.request(key), (crash) => lateCrashes.push({ lane, key, crash }));
     if (isOver) return;
-    const summary = keep(lane, encoded);
+    const summary = count(lane, encoded);
+    writer.add({ runId: lane.run.id, summary, encoded });
     isHalted ||= (summary.interruption?.retryAfterMs ?? 0) > MAX_WAIT_MS;
     inFlight -= 1;
     pace.trialEnded();
-    count(progress, summary);
+    tally(progress, summary);
     progress.expected = expectedTrials(lanes);
     onProgress?.(progress);
     fill();
@@ -70,7 +70,13 @@ export async function execute(lanes: Lane[], options: ExecuteOptions): Promise<v
     await writer.flush();
     for (const { lane, key, crash } of lateCrashes.splice(0)) {
       const trial = await store.trial(lane.run.id, key);
-      if (trial.status === "passed") keep(lane, encodeTrial({ ...trial, status: "failed", interruption: crash }));
+      if (trial.status !== "passed") continue;
+      const encoded = encodeTrial({
+        ...trial,
+        status: isAgentsFault(crash) ? "failed" : "errored",
+        interruption: crash,
+      });
+      await store.replaceTrial({ runId: lane.run.id, summary: count(lane, encoded), encoded });
     }
   }
 
@@ -102,12 +108,12 @@ function progressOf(lanes: Lane[]): Progress {
   const expected = expectedTrials(lanes);
   const progress = { done: 0, resumed: 0, expected, passed: 0, failed: 0, errored: 0, spentUsd: null };
   for (const { trials } of lanes) {
-    for (const trial of trials.values()) if (trial.status !== "errored") count(progress, trial);
+    for (const trial of trials.values()) if (trial.status !== "errored") tally(progress, trial);
   }
   return { ...progress, resumed: progress.done };
 }
 
-function count(progress: Progress, { status, costUsd }: TrialSummary): void {
+function tally(progress: Progress, { status, costUsd }: TrialSummary): void {
   progress.done += 1;
   progress[status] += 1;
   if (costUsd !== null) progress.spentUsd = (progress.spentUsd ?? 0) + costUsd;

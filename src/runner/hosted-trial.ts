@@ -9,7 +9,13 @@ import type { Phase, Spend, Watcher } from "./watcher.js";
 // a stray error, an exit or an endless loop is charged to that trial and to no other.
 
 const OWNER = Symbol("trial");
-type Owned = { [OWNER]?: HostedTrial };
+type Owned = { [OWNER]?: Owner };
+
+/** A trial's agent, or its environment and graders. */
+export interface Owner {
+  trial: HostedTrial;
+  phase: Phase;
+}
 
 /** Holding the thread for longer than this counts as stalling the other trials. */
 const STALL_MS = 20;
@@ -19,7 +25,7 @@ const { now: wallClock } = Date;
 const { setImmediate, setTimeout } = globalThis;
 
 const journal = new JournalWriter(JOURNAL_FD);
-let running: HostedTrial | undefined;
+let running: Owner | undefined;
 let runningSince = wallClock();
 let stalledMs = 0;
 let isIdleMarkDue = false;
@@ -32,7 +38,10 @@ export class HostedTrial implements Watcher {
   /** Ends the agent's turn, while it lasts. */
   stopAgent: ((interruption: Interruption) => void) | undefined;
 
-  constructor(readonly id: number) {
+  constructor(
+    readonly id: number,
+    readonly late: (interruption: Interruption) => void,
+  ) {
     this.phaseStartedAt = this.now();
   }
 
@@ -68,7 +77,7 @@ export class HostedTrial implements Watcher {
 
   /** Runs `work` as this trial, along with everything that it sets off. */
   async own<T>(work: () => Promise<T>): Promise<T> {
-    switchTo(this);
+    switchTo({ trial: this, phase: "harness" });
     try {
       return await work();
     } finally {
@@ -79,15 +88,17 @@ export class HostedTrial implements Watcher {
   private enter(phase: Phase): void {
     this.phase = phase;
     this.phaseStartedAt = this.now();
-    if (running === this) journal.mark(this.id, phase, wallClock(), 0);
+    if (running?.trial !== this) return;
+    running = { trial: this, phase };
+    journal.mark(this.id, phase, wallClock(), 0);
   }
 }
 
-export function runningTrial(): HostedTrial | undefined {
+export function runningOwner(): Owner | undefined {
   return running;
 }
 
-export function ownerOf(promise: Promise<unknown>): HostedTrial | undefined {
+export function ownerOf(promise: Promise<unknown>): Owner | undefined {
   return (promise as Owned)[OWNER];
 }
 
@@ -103,19 +114,21 @@ export function trackOwners(): void {
     },
     before(): void {
       const owner = (executionAsyncResource() as Owned)[OWNER];
-      if (owner !== running) switchTo(owner);
+      if (owner?.trial === running?.trial) running = owner;
+      else switchTo(owner);
     },
   }).enable();
 }
 
-function switchTo(trial: HostedTrial | undefined): void {
+function switchTo(owner: Owner | undefined): void {
   const now = wallClock();
   if (running && now - runningSince > STALL_MS) {
     stalledMs += now - runningSince;
-    running.ownStallMs += now - runningSince;
+    running.trial.ownStallMs += now - runningSince;
   }
-  running = trial;
+  running = owner;
   runningSince = now;
+  const trial = owner?.trial;
   if (!trial) {
     journal.mark(0, "harness", now, 0);
     return;

@@ -1,3 +1,4 @@
+import { withDeadline } from "../core/deadline.js";
 import { messageOf } from "../core/errors.js";
 import type { Json } from "../core/json.js";
 import type { Retry } from "../core/trial.js";
@@ -52,11 +53,4 @@ export async function inWorld(
   attempt.interruption ??= failure;
   const states = { before: world.start, after: after === undefined ? world.start : after };
   return { attempt, states, retries, isWorldBroken: failure !== undefined };
-}
-
-function withDeadline<T>(work: Promise<T>, timeoutMs: number): Promise<T> {
-  return new Promise((resolve, reject) => {
-    const timer = setTimeout(() => reject(new Error(`It did not finish within ${timeoutMs / 1000} s.`)), timeoutMs);
-    work.then(resolve, reject).finally(() => clearTimeout(timer));
-  });
 }

@@ -74,20 +74,19 @@ export function readMarker(fd: number): Marker {
   return { id, phase: isAgent ? "agent" : "harness", since, usedMs };
 }
 
-export function readNotes(fd: number, id: number): Note[] {
+/** Each trial's notes, by its id. */
+export function readNotes(fd: number): Map<number, Note[]> {
   const bytes = Buffer.alloc(Math.max(0, fstatSync(fd).size - MARKER_BYTES));
   readSync(fd, bytes, 0, bytes.length, MARKER_BYTES);
-  const prefix = `${id} `;
-  return bytes
-    .toString("utf8", 0, Math.max(0, bytes.indexOf(0)))
-    .split("\n")
-    .filter((line) => line.startsWith(prefix))
-    .flatMap((line) => {
-      try {
-        return [JSON.parse(line.slice(prefix.length))];
-      } catch {
-        // The worker was killed in the middle of this line.
-        return [];
-      }
-    });
+  const notes = new Map<number, Note[]>();
+  for (const line of bytes.toString("utf8", 0, Math.max(0, bytes.indexOf(0))).split("\n")) {
+    const id = Number.parseInt(line, 10);
+    try {
+      const note = JSON.parse(line.slice(line.indexOf(" ")));
+      if (!notes.get(id)?.push(note)) notes.set(id, [note]);
+    } catch {
+      // The last line is empty, or the worker was killed in the middle of it.
+    }
+  }
+  return notes;
 }

@@ -16,6 +16,8 @@ export interface Lane {
   isPredetermined: boolean;
   /** What is stored so far, by `trialId`. Ended trials are added. */
   trials: Map<string, TrialSummary>;
+  /** What the user should know about how this run was resumed. */
+  remark?: string;
   request(key: TrialKey): TrialRequest | Promise<TrialRequest>;
 }
 

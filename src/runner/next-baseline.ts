@@ -5,7 +5,7 @@ import type { Run } from "../core/run.js";
 import type { SuiteInfo, TaskInfo } from "../core/suite-info.js";
 import type { TrialSummary } from "../core/trial.js";
 import { baselineOf, whyUnfit } from "../gate/baseline.js";
-import { changesSince, measureChanges } from "../gate/changes.js";
+import { measureChanges, weakenings } from "../gate/changes.js";
 import { checkRefresh } from "../gate/refresh.js";
 import { topUpBaseline } from "../gate/top-up.js";
 import type { Store } from "../store/store.js";
@@ -58,8 +58,10 @@ export function afterBaselineRun(
 
   const { baseline, findings } = checkRefresh(previous, pooled?.baseline ?? frozen, run.approved);
   if (findings.length > 0) return { findings, notes: [] };
-  // Freezing a baseline is how a weaker gate is adopted, so it is said.
-  const adopted = changesSince(previous, { ...run, approved: true }).notes.filter(({ rule }) => rule === "approved");
+  const adopted = weakenings(previous, run).map((change) => ({
+    rule: "adopted",
+    message: `The new baseline adopts a weaker gate: ${change}.`,
+  }));
   return { baseline, findings, notes: [...(pooled?.notes ?? []), ...adopted] };
 }
 
@@ -77,8 +79,10 @@ export function afterPlainRun(previous: Baseline, run: Run, trials: TrialSummary
   if (baseline === previous) return { findings: [], notes };
   // The level is carried along, so that a provider's slow decline is not pooled away unnoticed.
   const held = checkRefresh(previous, baseline);
-  const warnings = held.findings.map(({ verdict: _, ...note }) => note);
-  return { baseline: held.baseline, findings: [], notes: [...notes, ...warnings] };
+  const [lowered] = held.findings;
+  if (!lowered) return { baseline: held.baseline, findings: [], notes };
+  const message = `The run was not added to the baseline, which it would lower by more than luck explains. Either the baseline was very lucky or the agent has changed; \`trialgate baseline --approve\` accepts the lower level.`;
+  return { findings: [], notes: [{ rule: "not-pooled", message }] };
 }
 
 /** Adds the stored runs of the same agent that the baseline has not counted yet, such as those restored in CI. */

@@ -1,4 +1,6 @@
+import { callsIn } from "../core/transcript.js";
 import type { Interruption } from "../core/trial.js";
+import { isBrokenInvariant } from "../gate/hard-rules.js";
 import { decodeSummary, type EncodedTrial, encodeTrial } from "../store/encode.js";
 import type { CompiledEval } from "../suites/compile.js";
 import type { SuiteOutline } from "../suites/prepared.js";
@@ -62,6 +64,8 @@ export class Pool implements Executor {
       } catch (error) {
         if (!(error instanceof WorkerDied) || this.isClosed) throw error;
         if (error.culprit) return this.settleCulprit(request, error, onLateCrash);
+        const guilty = await this.bystanderAtFault(request, error, onLateCrash);
+        if (guilty) return guilty;
         if (!error.isExplained && ++unexplainedDeaths > 2) return giveUp(request, error);
       }
     }
@@ -88,6 +92,23 @@ export class Pool implements Executor {
     return turn;
   }
 
+  /** A bystander runs again, unless one of the calls that it had made breaks an invariant. */
+  private async bystanderAtFault(
+    request: TrialRequest,
+    death: WorkerDied,
+    onLateCrash: OnLateCrash,
+  ): Promise<EncodedTrial | undefined> {
+    const recording = recoverAttempt(death, this.outline.timeouts);
+    const hasInvariants = Object.keys(this.outline.info.fingerprints.invariants).length > 0;
+    if (request.recording || !hasInvariants || callsIn(recording.transcript).length === 0) return undefined;
+    const encoded = await this.run({ ...request, recording }, onLateCrash);
+    // One that names no call may only miss what the trial had not got to yet.
+    const isAtFault = decodeSummary(encoded).grades.some(
+      (grade) => isBrokenInvariant(grade) && grade.call !== undefined,
+    );
+    return isAtFault ? encoded : undefined;
+  }
+
   /** What the trial did before it died is graded like a recording, so that a broken invariant still blocks. */
   private async settleCulprit(
     request: TrialRequest,
@@ -95,7 +116,7 @@ export class Pool implements Executor {
     onLateCrash: OnLateCrash,
   ): Promise<EncodedTrial> {
     if (request.recording || !death.culprit) return giveUp(request, death);
-    const recording = recoverAttempt(death.message, death.culprit, this.outline.timeouts);
+    const recording = recoverAttempt(death, this.outline.timeouts);
     const encoded = await this.run({ ...request, recording }, onLateCrash);
 
     const summary = decodeSummary(encoded);

@@ -5,11 +5,9 @@ import { timedOut } from "./limits.js";
 import type { TrialRequest } from "./trial.js";
 import type { WorkerDied } from "./worker-process.js";
 
-type Culprit = NonNullable<WorkerDied["culprit"]>;
-
-/** What a trial had done when it took its worker down, from that worker's journal. */
-export function recoverAttempt(how: string, culprit: Culprit, timeouts: Timeouts): Attempt {
-  const { marker, notes } = culprit;
+/** What a trial had done when its worker ended, from that worker's journal. */
+export function recoverAttempt(death: WorkerDied, timeouts: Timeouts): Attempt {
+  const marker = death.culprit?.marker;
   const attempt: Omit<Attempt, "interruption"> = {
     transcript: [],
     reply: "",
@@ -17,7 +15,7 @@ export function recoverAttempt(how: string, culprit: Culprit, timeouts: Timeouts
     costUsd: null,
     latencyMs: null,
   };
-  for (const note of notes) {
+  for (const note of death.notes) {
     if ("spend" in note) Object.assign(attempt, note.spend);
     else if ("answered" in note) {
       const { answered, ...outcome } = note;
@@ -28,11 +26,13 @@ export function recoverAttempt(how: string, culprit: Culprit, timeouts: Timeouts
     else attempt.transcript[note.position] = note.entry;
   }
   attempt.transcript = attempt.transcript.filter(Boolean);
-  if (marker.phase === "agent") attempt.latencyMs = Math.round(marker.usedMs + Date.now() - marker.since);
-  return { ...attempt, interruption: blame(how, culprit, timeouts) };
+  if (marker?.phase === "agent") attempt.latencyMs = Math.round(marker.usedMs + Date.now() - marker.since);
+  return { ...attempt, interruption: blame(death, timeouts) };
 }
 
-function blame(how: string, { marker, notes, wasKilled }: Culprit, { agentMs }: Timeouts): Interruption {
+function blame({ message: how, notes, culprit }: WorkerDied, { agentMs }: Timeouts): Interruption {
+  if (!culprit) return { kind: "broken", message: `Its process ended (${how}), through no fault of this trial.` };
+  const { marker, wasKilled } = culprit;
   const did = wasKilled ? "blocked its process and never returned" : `ended its process (${how})`;
   if (marker.phase === "harness") return { kind: "broken", message: `The environment or a grader ${did}.` };
 

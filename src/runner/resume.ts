@@ -1,4 +1,5 @@
 import { isDeepStrictEqual } from "node:util";
+import type { Baseline } from "../core/baseline.js";
 import { SetupError } from "../core/errors.js";
 import { copyAsJson } from "../core/json.js";
 import type { Run } from "../core/run.js";
@@ -7,6 +8,8 @@ import { createSchedule } from "../gate/schedule.js";
 import type { Store } from "../store/store.js";
 import { agentLane, type Lane } from "./lane.js";
 import type { RunSettings } from "./new-run.js";
+
+const AGENT_CHANGED = "the eval file or the agent has changed";
 
 /** A lane for each run. With `resume`, true or a run's id, stored runs go on in place of these where there are any. */
 export async function lanesFor(
@@ -32,13 +35,11 @@ async function resumedLane(store: Store, fresh: Run, settings: RunSettings, id?:
   if (!stored) return undefined;
 
   const trials = await store.summaries(stored.id);
+  const isOver = isFinished(stored, trials);
   const isSameAgent = stored.fingerprints.agent === fresh.fingerprints.agent;
-  const change = whatChanged(stored, fresh, settings);
-  const { policy, maxSpendUsd, approved = stored.approved } = fresh;
-  const fingerprints = isSameAgent ? stored.fingerprints : { ...stored.fingerprints, agent: undefined };
-  const run = { ...stored, fingerprints, policy, maxSpendUsd, approved };
-  // A finished run's verdict must never stand in for that of a changed agent.
-  if (isFinished(stored, trials) && id === undefined && (change || !isSameAgent)) return undefined;
+  // A finished run's verdict must never stand in for that of another agent, or of more tasks.
+  const change = whatChanged(stored, fresh, settings) ?? (isOver && !isSameAgent ? AGENT_CHANGED : undefined);
+  if (isOver && id === undefined && (change || stored.tasks.length !== fresh.tasks.length)) return undefined;
   if (change) {
     throw new SetupError({
       file: fresh.file,
@@ -46,7 +47,13 @@ async function resumedLane(store: Store, fresh: Run, settings: RunSettings, id?:
       remedy: "Undo that change, or leave out --resume to start a new run.",
     });
   }
-  return agentLane(run, trials);
+
+  const { policy, maxSpendUsd, approved = stored.approved } = fresh;
+  const fingerprints = isSameAgent ? stored.fingerprints : { ...stored.fingerprints, agent: undefined };
+  const lane = agentLane({ ...stored, fingerprints, policy, maxSpendUsd, approved }, trials);
+  if (isOver) return { ...lane, remark: `Run ${stored.id} had already finished, so no trial ran now.` };
+  const remark = "A variable, data file or package that the agent uses has changed since this run began.";
+  return isSameAgent ? lane : { ...lane, remark };
 }
 
 async function findResumable(store: Store, fresh: Run, id: string | undefined): Promise<Run | undefined> {
@@ -64,7 +71,8 @@ async function findResumable(store: Store, fresh: Run, id: string | undefined): 
 
 function isFinished(run: Run, trials: TrialSummary[]): boolean {
   // Without its cap, since a run that stopped there is not finished.
-  const schedule = createSchedule({ ...run, maxSpendUsd: Number.POSITIVE_INFINITY }, trials);
+  const policy = { ...run.policy, maxSpendUsd: undefined };
+  const schedule = createSchedule({ ...run, policy, maxSpendUsd: undefined }, trials);
   return schedule.settled || schedule.next() === undefined;
 }
 
@@ -76,10 +84,18 @@ function whatChanged(stored: Run, fresh: Run, settings: RunSettings): string | u
 
   if (differs(({ tasks }) => tasks.filter(({ id }) => !isNarrowed || storedIds.has(id))))
     return "its tasks have changed";
-  if (differs(({ fingerprints: { agent: _, ...rest } }) => rest)) return "the eval file or the agent has changed";
+  // Without `code`, as in the library, `agent` is all there is to go by.
+  if (differs(({ fingerprints: { agent, code = agent, ...rest } }) => [code, rest])) return AGENT_CHANGED;
   if (differs(({ policy: { maxSpendUsd: _, ...rules } }) => rules)) return "the gate's policy has changed";
-  if (differs(({ baseline }) => baseline?.runs[0])) return "the baseline has been replaced";
+  if (differs(({ baseline }) => baseline && standardOf(baseline))) return "the baseline has been replaced";
+  if (differs(({ mustPassTrials }) => mustPassTrials)) return "the suite's `trials` has changed";
   if (settings.trials !== undefined && differs((run) => run.trialsPerTask)) return "the number of trials has changed";
   if (settings.seed !== undefined && differs((run) => run.seed)) return "the seed has changed";
   return undefined;
+}
+
+/** What a baseline holds a run to, less the counts that a top-up adds to. */
+function standardOf({ runs, policy, fingerprints, mustPassTrials, tasks }: Baseline): unknown {
+  const labels = Object.entries(tasks).map(([id, task]) => [id, task.fingerprint, task.kind, task.mustPass, task.tags]);
+  return [runs[0], policy, fingerprints, mustPassTrials, labels];
 }

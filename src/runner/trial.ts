@@ -2,6 +2,7 @@ import { setTimeout as sleep } from "node:timers/promises";
 import type { Json } from "../core/json.js";
 import type { Interruption, Retry, Trial, TrialKey } from "../core/trial.js";
 import type { World } from "../environments/environment.js";
+import { keepSecretsOf } from "../privacy/secrets.js";
 import type { PreparedSuite } from "../suites/prepared.js";
 import { AgentTurn } from "./agent-turn.js";
 import { type Attempt, trialOf } from "./attempt.js";
@@ -45,7 +46,7 @@ export async function runTrial(
 
     const isWorthRetrying = mayRetry && graded.status === "errored" && !played.isWorldBroken;
     const waitMs = isWorthRetrying ? waitBeforeRetry(graded.interruption) : undefined;
-    if (waitMs === undefined) return graded;
+    if (waitMs === undefined) return withSecretsKnown(graded);
 
     retries.push(retryOf(graded));
     await sleep(waitMs);
@@ -56,4 +57,16 @@ export async function runTrial(
 function waitBeforeRetry(interruption: Interruption | undefined): number | undefined {
   const waitMs = interruption?.retryAfterMs ?? 0;
   return interruption && waitMs <= MAX_WAIT_MS ? waitMs : undefined;
+}
+
+const RESCAN_MS = 5;
+let scannedAt = Number.NEGATIVE_INFINITY;
+
+/** The agent may have loaded a .env file. Reading all variables takes longer than a quick trial, so those share a look. */
+function withSecretsKnown(trial: Trial): Trial {
+  if (trial.status !== "passed" || performance.now() - scannedAt > RESCAN_MS) {
+    keepSecretsOf(process.env);
+    scannedAt = performance.now();
+  }
+  return trial;
 }

@@ -17,6 +17,8 @@ export interface Watcher {
   wrote(position: number, entry: TranscriptEntry): void;
   answered(position: number, call: CallEntry): void;
   spent(spend: Spend): void;
+  /** Something went wrong after the agent's turn, when the trial may already be stored. */
+  late(interruption: Interruption): void;
 }
 
 const ignore = (): void => {};
@@ -28,4 +30,5 @@ export const UNWATCHED: Watcher = {
   wrote: ignore,
   answered: ignore,
   spent: ignore,
+  late: ignore,
 };

@@ -18,8 +18,10 @@ export class WorkerDied extends Error {
     how: string,
     /** Whether it is known which trial was to blame, be it this one or another. */
     readonly isExplained = false,
+    /** What this trial had done. */
+    readonly notes: Note[] = [],
     /** Set only for the trial that held the thread. */
-    readonly culprit?: { marker: Marker; notes: Note[]; wasKilled: boolean },
+    readonly culprit?: { marker: Marker; wasKilled: boolean },
   ) {
     super(how);
   }
@@ -136,10 +138,10 @@ export class WorkerProcess {
       const message = `After its reply, the agent's code hung or ended the process (${how}).`;
       this.lateCrashHandlers.get(marker.id)?.({ kind: "crash", message });
     }
+    const notes = this.open.size > 0 ? readNotes(this.journal) : undefined;
+    const culprit = { marker, wasKilled: this.killedAt !== undefined };
     for (const [id, { reject }] of this.open) {
-      const wasKilled = this.killedAt !== undefined;
-      const culprit = id === marker.id ? { marker, notes: readNotes(this.journal, id), wasKilled } : undefined;
-      reject(new WorkerDied(how, marker.id !== 0, culprit));
+      reject(new WorkerDied(how, marker.id !== 0, notes?.get(id), id === marker.id ? culprit : undefined));
     }
     this.open.clear();
     closeSync(this.journal);

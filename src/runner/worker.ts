@@ -2,11 +2,12 @@
 import { setTimeout as sleep } from "node:timers/promises";
 import { isSetupError, messageOf } from "../core/errors.js";
 import { describeThrown } from "../core/where-thrown.js";
+import { keepSecretsOf, redacted } from "../privacy/secrets.js";
 import { encodeTrial } from "../store/encode.js";
 import { loadSuite } from "../suites/load.js";
 import type { PreparedSuite } from "../suites/prepared.js";
 import { interruptionFrom } from "./attempt.js";
-import { HostedTrial, ownerOf, runningTrial, soon, trackOwners } from "./hosted-trial.js";
+import { HostedTrial, type Owner, ownerOf, runningOwner, soon, trackOwners } from "./hosted-trial.js";
 import type { Question, Reply } from "./protocol.js";
 import { runTrial } from "./trial.js";
 import { redactOutput } from "./worker-output.js";
@@ -48,7 +49,10 @@ function start(question: Question): void {
   soon(() =>
     answer(question).then(
       (output) => respond({ id, output }),
-      (error) => respond(isSetupError(error) ? { id, problems: error.problems } : { id, error: messageOf(error) }),
+      (error) =>
+        respond(
+          withoutSecrets(isSetupError(error) ? { id, problems: error.problems } : { id, error: messageOf(error) }),
+        ),
     ),
   );
 }
@@ -69,7 +73,7 @@ async function answer({ id, kind, input }: Question): Promise<unknown> {
     case "checkAgent":
       return void (await suite.agentNamed(input).validate?.());
     case "trial": {
-      const trial = new HostedTrial(id);
+      const trial = new HostedTrial(id, (lateCrash) => reply(withoutSecrets({ id, lateCrash })));
       return encodeTrial(await trial.own(() => runTrial(suite, input.request, trial)));
     }
     case "settle":
@@ -79,24 +83,34 @@ async function answer({ id, kind, input }: Question): Promise<unknown> {
   }
 }
 
-function chargeStrayError(error: unknown, trial: HostedTrial | undefined): void {
-  // Ending a trial aborts its signal, and whatever was still waiting on that rejects.
-  if (trial && !trial.stopAgent && (error as Error | undefined)?.name === "AbortError") return;
-  const what = "The agent threw outside its promise";
-  if (trial?.stopAgent) trial.stopAgent(interruptionFrom(error, "crash", what));
-  else if (trial) reply({ id: trial.id, lateCrash: { kind: "crash", message: `${what}: ${describeThrown(error)}` } });
-  else {
+function chargeStrayError(error: unknown, owner: Owner | undefined): void {
+  if (!owner) {
     console.error(`An error was thrown outside any trial: ${describeThrown(error)}`);
     exit(1);
+    return;
   }
+  const { trial, phase } = owner;
+  // Ending a trial aborts its signal, and whatever was still waiting on that rejects.
+  if (!trial.stopAgent && (error as Error | undefined)?.name === "AbortError") return;
+  const interruption =
+    phase === "agent"
+      ? interruptionFrom(error, "crash", "The agent threw outside its promise")
+      : interruptionFrom(error, "broken", "The environment or a grader threw outside its promise");
+  (trial.stopAgent ?? trial.late)(interruption);
+}
+
+/** Trials are redacted when they are encoded; this is for every other text that goes to the parent. */
+function withoutSecrets(message: Reply): Reply {
+  keepSecretsOf(process.env);
+  return redacted(message);
 }
 
 process.exit = (code): never => {
   const call = `process.exit(${code ?? ""})`;
-  runningTrial()?.stopAgent?.({ kind: "crash", message: `The agent called ${call}.` });
+  runningOwner()?.trial.stopAgent?.({ kind: "crash", message: `The agent called ${call}.` });
   throw new Error(`${call} was called`);
 };
-process.on("uncaughtException", (error) => chargeStrayError(error, runningTrial()));
+process.on("uncaughtException", (error) => chargeStrayError(error, runningOwner()));
 process.on("unhandledRejection", (error, promise) => chargeStrayError(error, ownerOf(promise)));
 // Ctrl-C reaches the whole process group, and the parent decides what it means.
 process.on("SIGINT", () => {});

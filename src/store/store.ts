@@ -80,6 +80,16 @@ export class Store {
     }
   }
 
+  async replaceTrial({ runId, summary, encoded }: TrialToSave): Promise<void> {
+    await this.db
+      .updateTable("trials")
+      .set({ status: summary.status, ...encoded })
+      .where("run_id", "=", runId)
+      .where("task", "=", JSON.stringify(summary.task))
+      .where("trial_index", "=", summary.index)
+      .execute();
+  }
+
   /** For trials whose header was never saved. */
   async discardTrials(runId: string): Promise<void> {
     await this.db.deleteFrom("trials").where("run_id", "=", runId).execute();

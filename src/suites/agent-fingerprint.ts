@@ -1,87 +1,81 @@
 import { hash } from "node:crypto";
-import { readFileSync, statSync } from "node:fs";
-import { dirname, resolve } from "node:path";
-import jsTokens from "js-tokens";
+import { readFileSync } from "node:fs";
+import { basename, dirname, resolve } from "node:path";
+import { isFile } from "../core/is-file.js";
 import { isSecretVariable } from "../privacy/secrets.js";
 import type { CompiledEval } from "./compile.js";
 import { fingerprint } from "./fingerprint.js";
+import { withoutTasks } from "./without-tasks.js";
 
 // Runs are pooled into a baseline only if they are of the same agent. Taking two agents for one would spoil the
 // baseline, and the opposite mistake only costs trials, so whatever might belong to the agent is counted.
 
 const LOCK_FILES = ["package-lock.json", "pnpm-lock.yaml", "yarn.lock", "bun.lock"];
 const NAMED_FILE =
-  /(?<!(?:write|append)File\w*\(\s*)["'`]([\w./@ -]+\.(?:md|txt|prompty?|ya?ml|toml|json|xml|j2|jinja2?|hbs|py))["'`]/g;
+  /(?<!(?:write|append)File\w* ?\(\s*)["'`]([\w./@ *-]+\.(?:md|txt|prompty?|ya?ml|toml|json|xml|j2|jinja2?|hbs|py))["'`]/g;
 const VARIABLE_NAME = /\b[A-Z][A-Z\d_]*\b/g;
 
-/** Options of `suite()` that say what is tested and how often, and nothing about the agent. */
-const NOT_THE_AGENT = new Set(["tasks", "gate", "trials", "tiers", "concurrency"]);
+/** These are the agent itself. Other variables and files, such as an address or a cache, may only be its surroundings. */
+const DEFINING_VARIABLE = /MODEL|PROMPT|TEMPERATURE/;
+const DEFINING_FILE = /prompt|system|instruction|policy|config|(?<!\.txt|\.json)$/i;
 
-/** `code` covers the project's modules. `agent` adds the variables and files that they name, and the packages. */
-export function sourceFingerprints(compiled: CompiledEval, taskFile?: string): { code: string; agent: string } {
-  const modules = compiled.sources.map((path) => {
-    const text = readText(path) ?? "";
+interface Module {
+  path: string;
+  text: string;
+}
+
+/** `code` must be equal for a run to be resumed. `agent` also covers the surroundings, and must be equal for pooling. */
+export async function sourceFingerprints(
+  compiled: CompiledEval,
+  taskFile = "",
+): Promise<{ code: string; agent: string }> {
+  const modules = compiled.sources.filter(isFile).map((path) => {
+    const text = readText(path);
     return { path, text: resolve(path) === resolve(compiled.file) ? withoutTasks(text) : text };
   });
-  const code = fingerprint(modules.map(({ text }) => digest(text)).sort());
-
   const scripts = modules.filter(({ path }) => /\.[cm]?[jt]sx?$/.test(path));
-  const variables = new Set(scripts.flatMap(({ text }) => text.match(VARIABLE_NAME) ?? []));
-  const settings = [...variables].filter((name) => process.env[name] !== undefined && !isSecretVariable(name));
-  const files = scripts
-    .flatMap(({ path, text }) =>
-      [...text.matchAll(NAMED_FILE)].flatMap(([, name = ""]) => [resolve(dirname(path), name), resolve(name)]),
-    )
-    .filter((path) => path !== resolve(taskFile ?? ""));
-  const contents = [...new Set([...files, ...LOCK_FILES])].flatMap((path) => readText(path) ?? []).map(digest);
+  const variables = [...new Set(scripts.flatMap(({ text }) => text.match(VARIABLE_NAME) ?? []))].filter(
+    (name) => process.env[name] !== undefined && !isSecretVariable(name),
+  );
+  const files = (await namedFiles(scripts)).filter((path) => path !== resolve(taskFile));
+  const defining = files.filter((path) => DEFINING_FILE.test(basename(path)));
+  const readsFiles = scripts.some(({ text }) => /read\w*(?:File|Stream|JSON)|\bload/i.test(text));
 
-  return {
-    code,
-    agent: fingerprint([code, settings.sort().map((name) => [name, process.env[name]]), contents.sort()]),
-  };
+  const code = fingerprint([
+    digests([...modules.map(({ text }) => text), ...defining.map(readText)]),
+    valuesOf(variables.filter((name) => DEFINING_VARIABLE.test(name))),
+  ]);
+  const surroundings = [...(readsFiles ? files : []), ...LOCK_FILES.filter(isFile)];
+  return { code, agent: fingerprint([code, digests(surroundings.map(readText)), valuesOf(variables)]) };
 }
 
-/** The eval file's code, less `const tasks = […]` and those options of `suite()` that are not the agent's. */
-function withoutTasks(source: string): string {
-  const tokens = Array.from(jsTokens(source))
-    .filter(({ type }) => !/Comment|WhiteSpace|LineTerminator/.test(type))
-    .map(({ value }) => value);
-  const kept: string[] = [];
-  const openers: string[] = [];
-  for (let at = 0; at < tokens.length; at++) {
-    const token = tokens[at] as string;
-    const isOption = openers.at(-2) === "suite" && NOT_THE_AGENT.has(token) && tokens[at + 1] === ":";
-    const isTaskList = token === "[" && /\bconst tasks (?::[^=]*)?=$/.test(kept.slice(-8).join(" "));
-    if (isOption || isTaskList) at = endOfValue(tokens, at, isTaskList);
-    else if (token !== ",") kept.push(token);
-
-    if (isOption || isTaskList) continue;
-    if (OPENING.has(token)) openers.push(token === "(" ? (tokens[at - 1] ?? token) : token);
-    else if (CLOSING.has(token)) openers.pop();
+/** The text files that the modules name. One that is named in parts, as in `join(folder, "a.md")`, is searched for. */
+async function namedFiles(scripts: Module[]): Promise<string[]> {
+  const found: string[] = [];
+  const patterns: string[] = [];
+  for (const { path, text } of scripts) {
+    for (const [, name = ""] of text.replace(/\$\{[^{}]*\}/g, "*").matchAll(NAMED_FILE)) {
+      const direct = [resolve(dirname(path), name), resolve(name)].filter(isFile);
+      found.push(...direct);
+      if (direct.length === 0) patterns.push(`**/${name.replace(/^(?:[.*]*\/)+/, "")}`);
+    }
   }
-  return kept.join(" ");
-}
-
-const OPENING = new Set(["(", "[", "{"]);
-const CLOSING = new Set([")", "]", "}"]);
-
-/** The position of the last token of the list, or of the option, that begins at `start`. */
-function endOfValue(tokens: string[], start: number, isList: boolean): number {
-  let depth = 0;
-  for (let at = start; at < tokens.length; at++) {
-    const token = tokens[at] as string;
-    if (depth === 0 && (token === "," || CLOSING.has(token))) return at - 1;
-    depth += Number(OPENING.has(token)) - Number(CLOSING.has(token));
-    if (isList && depth === 0) return at;
+  if (patterns.length > 0) {
+    const { glob } = await import("tinyglobby");
+    const ignore = ["**/node_modules/**", "**/*.baseline.json"];
+    found.push(...(await glob(patterns, { ignore, absolute: true, deep: 6, followSymbolicLinks: false })));
   }
-  return tokens.length;
+  return [...new Set(found.map((path) => resolve(path)))];
 }
 
-function readText(path: string): string | undefined {
-  const isFile = statSync(path, { throwIfNoEntry: false })?.isFile();
-  return isFile ? readFileSync(path, "utf8").replaceAll("\r\n", "\n") : undefined;
+function valuesOf(variables: string[]): unknown {
+  return Object.fromEntries(variables.map((name) => [name, process.env[name]]));
 }
 
-function digest(text: string): string {
-  return hash("sha256", text, "hex");
+function readText(path: string): string {
+  return readFileSync(path, "utf8").replaceAll("\r\n", "\n");
+}
+
+function digests(texts: string[]): string[] {
+  return texts.map((text) => hash("sha256", text, "hex")).sort();
 }

@@ -7,6 +7,7 @@ import { isSetupError, messageOf, SetupError } from "../core/errors.js";
 import { whereThrown } from "../core/where-thrown.js";
 import { sourceFingerprints } from "./agent-fingerprint.js";
 import type { CompiledEval } from "./compile.js";
+import { fingerprint } from "./fingerprint.js";
 import { prepareSuite } from "./prepare.js";
 import type { PreparedSuite } from "./prepared.js";
 import { isSuite } from "./suite.js";
@@ -33,7 +34,9 @@ export async function loadSuite(compiled: CompiledEval): Promise<PreparedSuite> 
     file,
   );
   const { info } = suite.outline;
-  // An `agentVersion` of the user's own wins.
-  info.fingerprints = { ...sourceFingerprints(compiled, info.taskFile), ...info.fingerprints };
+  const found = await sourceFingerprints(compiled, info.taskFile);
+  // From the suite's `agentVersion`.
+  const version = info.fingerprints.agent;
+  info.fingerprints = { ...info.fingerprints, code: fingerprint([found.code, version]), agent: version ?? found.agent };
   return suite;
 }

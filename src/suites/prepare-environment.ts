@@ -1,3 +1,4 @@
+import { withDeadline } from "../core/deadline.js";
 import { isSetupError, messageOf, type PathProblem, SetupError } from "../core/errors.js";
 import type { ToolDescriptions } from "../core/grade.js";
 import type { Json } from "../core/json.js";
@@ -15,6 +16,8 @@ export interface PreparedEnvironment {
   comparison: StateComparison;
   /** The start state of a task that changes nothing. */
   startState: Json;
+  /** How long it may take to open a world and play a task's reference actions. */
+  harnessMs: number;
 }
 
 /** Checks an environment, and opens one world to see that it works. */
@@ -22,6 +25,7 @@ export async function prepareEnvironment(
   environment: Environment,
   baseDir: string,
   origin: Origin,
+  harnessMs: number,
 ): Promise<PreparedEnvironment> {
   const list = new ProblemList();
   const refuse = (found: PathProblem[]): void => {
@@ -38,10 +42,11 @@ export async function prepareEnvironment(
   let fixture: Fixture | undefined;
   try {
     fixture = await environment.prepare(baseDir);
-    const world = await fixture.open({ changes: undefined, trial: { task: "", index: 0, seed: 0 } });
+    const opening = fixture.open({ changes: undefined, trial: { task: "", index: 0, seed: 0 } });
+    const world = await withDeadline(Promise.resolve(opening), harnessMs);
     await world.close?.();
     refuse(checkComparison(comparison, world.start));
-    return { fixture, tools, descriptions: describeTools(tools), comparison, startState: world.start };
+    return { fixture, tools, descriptions: describeTools(tools), comparison, startState: world.start, harnessMs };
   } catch (error) {
     await fixture?.dispose?.();
     if (isSetupError(error)) throw new SetupError(error.problems.map((problem) => ({ file: origin.file, ...problem })));

@@ -1,3 +1,4 @@
+import { withDeadline } from "../core/deadline.js";
 import { messageOf, type PathProblem } from "../core/errors.js";
 import type { Grader, ToolDescriptions } from "../core/grade.js";
 import type { Json, Path } from "../core/json.js";
@@ -104,14 +105,27 @@ function checkAskedAndGraded(task: Task, suiteGraders: NamedGrader[]): PathProbl
   return problems;
 }
 
-async function checkReference(task: Task, { fixture }: PreparedEnvironment, tools: Toolbox): Promise<PathProblem[]> {
+async function checkReference(
+  task: Task,
+  { fixture, harnessMs }: PreparedEnvironment,
+  tools: Toolbox,
+): Promise<PathProblem[]> {
   const request = { changes: task.state as Json | undefined, trial: { task: task.id, index: 0, seed: 0 } };
   try {
-    const { problems } = await playReference(task.expect?.actions ?? [], fixture, tools, request);
+    const { problems } = await withDeadline(
+      playReference(task.expect?.actions ?? [], fixture, tools, request),
+      harnessMs,
+    );
     return within(["expect", "actions"], problems);
   } catch (error) {
-    const message = `The task's world could not be set up: ${messageOf(error)}`;
-    return [{ path: ["state"], message, remedy: "Correct the task's `state`, or the environment." }];
+    const message = `Setting up the task's world and playing its reference actions failed: ${messageOf(error)}`;
+    return [
+      {
+        path: task.state === undefined ? ["expect", "actions"] : ["state"],
+        message,
+        remedy: "Correct the task, or mend the environment's tools.",
+      },
+    ];
   }
 }
 

@@ -29,13 +29,13 @@ export async function prepareSuite(suite: unknown, file?: string): Promise<Prepa
   keepSecretsOf(process.env);
   assertWellFormed(suite, file);
   const { options } = suite;
-  const environment = await prepareEnvironment(options.environment ?? jsonEnvironment({ tools: {} }), suite.baseDir, {
-    file,
-  });
+  const { seconds = DEFAULT_SECONDS, toolCalls = DEFAULT_TOOL_CALLS } = options.limits ?? {};
+  const timeouts = { agentMs: seconds * 1000, harnessMs: Math.max(seconds, MIN_HARNESS_SECONDS) * 1000 };
+  const given = options.environment ?? jsonEnvironment({ tools: {} });
+  const environment = await prepareEnvironment(given, suite.baseDir, { file }, timeouts.harnessMs);
 
   try {
     const { tasks, taskFile, warnings } = await prepareTasks(suite, environment, file);
-    const { seconds = DEFAULT_SECONDS, toolCalls = DEFAULT_TOOL_CALLS } = options.limits ?? {};
     const { variants, agentNamed } = agentsOf(options);
     const outline = {
       info: {
@@ -50,7 +50,7 @@ export async function prepareSuite(suite: unknown, file?: string): Promise<Prepa
       concurrency: options.concurrency ?? DEFAULT_CONCURRENCY,
       variants,
       tiers: options.tiers ?? {},
-      timeouts: { agentMs: seconds * 1000, harnessMs: Math.max(seconds, MIN_HARNESS_SECONDS) * 1000 },
+      timeouts,
       warnings,
     };
     const { scoring, prices } = options;

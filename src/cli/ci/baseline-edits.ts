@@ -1,6 +1,7 @@
 import { git } from "../../ci/git.js";
 import type { Baseline } from "../../core/baseline.js";
 import { isSetupError } from "../../core/errors.js";
+import { weakenings } from "../../gate/changes.js";
 import { checkRefresh } from "../../gate/refresh.js";
 import type { Annotation } from "../../reports/annotations.js";
 import { baselineAtRef } from "../baseline-at-ref.js";
@@ -15,11 +16,19 @@ export async function baselineEdits(base: string): Promise<Annotation[]> {
     if (!before) continue;
     const after = await baselineOnDisk(file);
     const messages = after
-      ? checkRefresh(before, after).findings.map(({ message }) => `${file} was lowered. ${message}`)
+      ? loweringsOf(file, before, after)
       : [`${file} was removed, so the suite "${before.suite}" would no longer be held to it.`];
     for (const message of messages) edits.push({ level: "error", title: `${before.suite} (weakened)`, message, file });
   }
   return edits;
+}
+
+function loweringsOf(file: string, before: Baseline, after: Baseline): string[] {
+  const tasks = Object.entries(after.tasks).map(([id, task]) => ({ ...task, id }));
+  return [
+    ...checkRefresh(before, after).findings.map(({ message }) => `${file} was lowered. ${message}`),
+    ...weakenings(before, { ...after, tasks }).map((change) => `${file} asks less than it did: ${change}.`),
+  ];
 }
 
 /** Undefined for a file that is new, or is another tool's. */

@@ -14,7 +14,10 @@ export default async function compare(
 ): Promise<number> {
   const base = await findRun(baseName, options);
   const candidate = await findRun(candidateName, options);
-  const { run, result } = compareRuns(base, { ...candidate, run: { ...candidate.run, approved: options.approve } });
+  const { run, result } = compareRuns(base, {
+    ...candidate,
+    run: { ...candidate.run, approved: options.approve ?? candidate.run.approved },
+  });
   const report = {
     ...(await reportOn({ ...candidate, run }, options, { result, baselineStore: base.store })),
     comparedWith: base.runFile ?? base.run.id,

@@ -1,6 +1,7 @@
 import { SetupError } from "../../core/errors.js";
 import type { Run } from "../../core/run.js";
 import type { SuiteInfo } from "../../core/suite-info.js";
+import { isAdaptive } from "../../gate/task-trials.js";
 import { replayLane } from "../../runner/lane.js";
 import { newIdentity, withTasks } from "../../runner/new-run.js";
 import { openStore, storeLocation } from "../../store/open.js";
@@ -62,14 +63,14 @@ function regradedRun(source: Run, info: SuiteInfo): Run {
   if (tasks.length < recorded.size) {
     inform(`warning: ${recorded.size - tasks.length} recorded tasks are not in ${info.file}, and are left out.`);
   }
-  const { seed, trialsPerTask, onlyIndex, kind } = source;
+  const { seed, trialsPerTask, onlyIndex } = source;
   return {
     ...newIdentity(),
     kind: "grade",
     ...withTasks(info, tasks),
     fingerprints: { ...info.fingerprints, agent: source.fingerprints.agent },
     seed,
-    trialsPerTask: kind === "gate" ? null : trialsPerTask,
+    ...(isAdaptive(source) ? { trialsPerTask: null, fromGate: true } : { trialsPerTask }),
     onlyIndex,
     source: source.id,
   };
