@@ -230,7 +230,7 @@ describe("comparing two stored runs", () => {
 
   test("of a gate run only the first trials are compared, because results chose the others", () => {
     const gate = stored(flaky, { kind: "gate", baseline: frozen(header(60), flaky) });
-    const { result } = compareRuns(stored(flaky), gate);
+    const { result } = compareRuns(stored(flaky, { id: "another" }), gate);
     expect(gate.trials.length).toBeGreaterThan(60);
     expect(result).toMatchObject({ verdict: "pass", passHatK: [0.8] });
     expect(noted(result)).toContain("first-trials");
