@@ -104,6 +104,8 @@ const row = (...cells) => console.log(`| ${cells.join(" | ")} |`);
 
 console.log(`Node ${process.version}, ${availableParallelism()} cores of ${cpus()[0]?.model}, ${process.platform}.`);
 console.log(`vitest-evals ${peer["vitest-evals"]} on vitest ${peer.vitest}.`);
+if (process.env.NODE_EXTRA_CA_CERTS)
+  console.log("NODE_EXTRA_CA_CERTS is set, which slows the start of every Node process.");
 console.log(`Time: the median (and range) of ${repeats} interleaved runs, after one to warm up.`);
 console.log(`Memory: the peak RSS / PSS in MB of all processes together, the median of ${memoryRepeats} more runs.\n`);
 row("Scenario", "Trialgate", "vitest-evals", "Speed ratio", "Trialgate memory", "vitest-evals memory");

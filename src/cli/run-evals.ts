@@ -1,41 +1,30 @@
 import { existsSync } from "node:fs";
 import { join } from "node:path";
-import { isSetupError, type Problem, SetupError } from "../core/errors.js";
+import { SetupError } from "../core/errors.js";
 import type { Run } from "../core/run.js";
 import type { Report } from "../reports/report.js";
 import type { Lane } from "../runner/lane.js";
-import { checkSelection, isSelected } from "../runner/new-run.js";
-import type { Pool } from "../runner/pool.js";
 import { lanesFor } from "../runner/resume.js";
 import { openStore, storeLocation } from "../store/open.js";
-import { loadSqlite } from "../store/sqlite.js";
 import type { Store } from "../store/store.js";
-import type { SuiteOutline } from "../suites/prepared.js";
 import { findEvalFiles } from "./eval-files.js";
-import { startPool } from "./loaded-eval.js";
+import { loadEvals, type PlanRuns } from "./load-evals.js";
 import type { EvalOptions } from "./options.js";
 import { conclude, type StoredRun, showReport, withRemarks } from "./outcome.js";
 import { inform, makeFolder, writeOutput } from "./print.js";
 import { interruption, runLanes } from "./run-lanes.js";
+import { startPool } from "./start-pool.js";
 import { sendWorkerOutputTo } from "./workers.js";
 
 /** What `run`, `baseline` and `gate` each do in their own way. */
 export interface EvalCommand {
   /** May refuse the set of eval files. */
   checkFiles?(files: string[]): Promise<void>;
-  /** The runs to make of one suite. It is asked of every suite before the first trial, so it may refuse for free. */
-  plan(outline: SuiteOutline, file: string): Promise<Run[]>;
+  plan: PlanRuns;
   /** Called as each run ends. */
   finish(ended: StoredRun): Promise<Report>;
   /** Called after the last. */
   conclude?(reports: Report[], store: Store): Promise<void>;
-}
-
-interface LoadedEval {
-  file: string;
-  runs: Run[];
-  /** Kept for the first file only, so that many files do not mean many idle processes. */
-  pool?: Pool;
 }
 
 /** Checks every eval file, then runs them one after another. Resolves to the exit code. */
@@ -50,11 +39,16 @@ export async function runEvals(paths: string[], given: EvalOptions, command: Eva
 
   await command.checkFiles?.(files);
   sendWorkerOutputTo(inform);
-  const evals = await loadAll(files, options, command);
+  let opening: Promise<Store> | undefined;
+  const open = (): Promise<Store> => {
+    opening ??= openStore(storeLocation(options.store));
+    return opening;
+  };
+  const evals = await loadEvals(files, options, command.plan, () => void open().catch(() => {}));
   // Now, so that a path which cannot be written costs no trial, and no stale report outlives a crash.
   for (const file of [options.markdown, options.junit]) if (file !== undefined) writeOutput(file, "");
   if (options.export !== undefined) makeFolder(options.export);
-  const store = await openStore(storeLocation(options.store));
+  const store = await open();
   try {
     const work = [];
     for (const loaded of evals) work.push({ ...loaded, lanes: await lanesOf(loaded.runs, store, options) });
@@ -69,15 +63,10 @@ export async function runEvals(paths: string[], given: EvalOptions, command: Eva
         const executor = pool ?? (await startPool(file, options.concurrency));
         await runLanes(lanes, runs[0]?.suite ?? file, { executor, store, signal }).finally(() => executor.close());
       }
-      for (const { run, trials, remark } of lanes) {
-        const ended = { run, trials: [...trials.values()], store };
-        if (options.export)
-          await (await import("./commands/export.js")).writeExport(ended, join(options.export, `${run.id}.jsonl`));
-        const report = withRemarks(await command.finish(ended), {
-          notes: remark ? [{ rule: "resumed", message: remark }] : [],
-        });
+      for (const lane of lanes) {
+        const report = await reportOnLane(lane, store, command, options);
         // The table of variants speaks for a challenger that has nothing to report.
-        if (!run.challenger || lanes.length === 1 || report.result.verdict !== "pass") showReport(report, options);
+        if (!lane.run.challenger || lanes.length === 1 || report.result.verdict !== "pass") showReport(report, options);
         reports.push(report);
       }
     }
@@ -89,40 +78,18 @@ export async function runEvals(paths: string[], given: EvalOptions, command: Eva
   }
 }
 
-/** The suites that have a selected task. Throws one SetupError for all that is wrong in all files. */
-async function loadAll(files: string[], options: EvalOptions, command: EvalCommand): Promise<LoadedEval[]> {
-  const evals: LoadedEval[] = [];
-  const outlines: SuiteOutline[] = [];
-  const problems: Problem[] = [];
-  for (const file of files) {
-    try {
-      const pool = await startPool(file, options.concurrency, loadSqlite);
-      const { outline } = pool;
-      const twin = outlines.find(({ info }) => info.suite === outline.info.suite);
-      if (twin) {
-        const message = `${twin.info.file} also has a suite named "${twin.info.suite}".`;
-        problems.push({ file, message, remedy: "Rename one of them, since runs are kept by suite name." });
-      }
-      outlines.push(outline);
-      if (outline.info.tasks.some((task) => isSelected(task, options))) {
-        const runs = await command.plan(outline, file);
-        for (const { variant } of runs) await pool.checkAgent(variant);
-        evals.push({ file, runs, pool: evals.length === 0 ? pool : undefined });
-      }
-      if (evals[0]?.pool !== pool) await pool.close();
-    } catch (error) {
-      if (!isSetupError(error)) throw error;
-      problems.push(...error.problems.map((problem) => ({ ...problem, file: problem.file ?? file })));
-    }
+async function reportOnLane(
+  { run, trials, remark }: Lane,
+  store: Store,
+  command: EvalCommand,
+  options: EvalOptions,
+): Promise<Report> {
+  const ended = { run, trials: [...trials.values()], store };
+  if (options.export !== undefined) {
+    const { writeExport } = await import("./commands/export.js");
+    await writeExport(ended, join(options.export, `${run.id}.jsonl`));
   }
-  if (problems.length > 0) throw new SetupError(problems);
-  checkSelection(
-    outlines.map(({ info }) => info),
-    options,
-  );
-  for (const { info, warnings } of outlines)
-    for (const warning of warnings) inform(`warning: ${info.file}: ${warning}`);
-  return evals;
+  return withRemarks(await command.finish(ended), { notes: remark ? [{ rule: "resumed", message: remark }] : [] });
 }
 
 async function lanesOf(runs: Run[], store: Store, options: EvalOptions): Promise<Lane[]> {

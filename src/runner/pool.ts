@@ -30,7 +30,7 @@ export class Pool implements Executor {
   /** Where trials run one at a time, when nothing else can show which of them ends its process. */
   private readonly solitary: Seat;
   private solitaryTurn: Promise<unknown> = Promise.resolve();
-  private isClosed = false;
+  private closing: Promise<unknown> | undefined;
 
   private constructor(
     readonly outline: SuiteOutline,
@@ -62,7 +62,7 @@ export class Pool implements Executor {
       try {
         return await (unexplainedDeaths < 2 ? this.freestSeat().run(request, onLateCrash) : this.runAlone(request));
       } catch (error) {
-        if (!(error instanceof WorkerDied) || this.isClosed) throw error;
+        if (!(error instanceof WorkerDied) || this.closing) throw error;
         if (error.culprit) return this.settleCulprit(request, error, onLateCrash);
         const guilty = await this.bystanderAtFault(request, error, onLateCrash);
         if (guilty) return guilty;
@@ -76,8 +76,8 @@ export class Pool implements Executor {
   }
 
   async close(): Promise<void> {
-    this.isClosed = true;
-    await Promise.all([...this.seats, this.solitary].map((seat) => seat.close()));
+    this.closing ??= Promise.all([...this.seats, this.solitary].map((seat) => seat.close()));
+    await this.closing;
   }
 
   /** The first with a free slot, so that a small run starts no second worker; or else the one with the shortest queue. */

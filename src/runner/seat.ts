@@ -1,3 +1,4 @@
+import { setImmediate as nextTurn } from "node:timers/promises";
 import { SetupError } from "../core/errors.js";
 import type { Interruption } from "../core/trial.js";
 import type { EncodedTrial } from "../store/encode.js";
@@ -64,7 +65,9 @@ export class Seat {
     const timer = setTimeout(() => worker?.kill(), CLOSE_TIMEOUT_MS);
     await worker?.ask("close", undefined).catch(() => {});
     clearTimeout(timer);
-    await worker?.kill();
+    // Its last output is read in this turn. Its memory takes longer to free, and nobody needs to wait for that.
+    await nextTurn();
+    worker?.kill();
   }
 
   private async loadInto(worker: WorkerProcess): Promise<SuiteOutline> {

@@ -57,7 +57,7 @@ export class WorkerProcess {
     this.journal = openSync(path, "wx+", 0o600);
     unlinkSync(path);
 
-    this.child = fork(script, { stdio: ["ignore", "pipe", "pipe", "ipc", this.journal], serialization: "advanced" });
+    this.child = fork(script, { stdio: ["ignore", "pipe", "pipe", "ipc", this.journal] });
     for (const input of [this.child.stdout, this.child.stderr]) {
       if (input) createInterface({ input }).on("line", onOutput);
     }

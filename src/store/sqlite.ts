@@ -20,10 +20,6 @@ export function sqliteFile(folder: string): string {
   return join(folder, "store.db");
 }
 
-export function loadSqlite(): typeof Libsql {
-  return createRequire(import.meta.url)("libsql");
-}
-
 /** Opens the SQLite store in this folder, and makes it if there is none. */
 export function sqliteDialect(folder: string): Dialect {
   const database = openDatabase(folder);
@@ -45,7 +41,7 @@ function openDatabase(folder: string): SqliteDatabase {
   const isNewFolder = folder !== IN_MEMORY && mkdirSync(folder, { recursive: true }) !== undefined;
   if (isNewFolder) writeFileSync(join(folder, ".gitignore"), "*\n");
 
-  const Database = loadSqlite();
+  const Database: typeof Libsql = createRequire(import.meta.url)("libsql");
   const db = new Database(folder === IN_MEMORY ? IN_MEMORY : sqliteFile(folder));
   db.exec(`pragma busy_timeout = ${LOCK_WAIT_MS}`);
   useWriteAheadLog(db);

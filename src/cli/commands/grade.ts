@@ -7,11 +7,11 @@ import { newIdentity, withTasks } from "../../runner/new-run.js";
 import { openStore, storeLocation } from "../../store/open.js";
 import { findEvalFiles } from "../eval-files.js";
 import { findRun } from "../find-run.js";
-import { startPool } from "../loaded-eval.js";
 import type { OutputOptions } from "../options.js";
 import { conclude, reportOn, showReport } from "../outcome.js";
 import { inform } from "../print.js";
 import { interruption, runLanes } from "../run-lanes.js";
+import { startPool } from "../start-pool.js";
 import { sendWorkerOutputTo } from "../workers.js";
 
 interface GradeOptions extends OutputOptions {

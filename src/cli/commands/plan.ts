@@ -3,9 +3,9 @@ import { planTerminal } from "../../reports/plan.js";
 import { planOf } from "../../runner/plan-runs.js";
 import { findEvalFiles } from "../eval-files.js";
 import { requireBaseline } from "../find-baseline.js";
-import { startPool } from "../loaded-eval.js";
 import type { EvalOptions } from "../options.js";
 import { EXIT_CODES, inform, print, printJson, terminalStyle } from "../print.js";
+import { startPool } from "../start-pool.js";
 import { sendWorkerOutputTo } from "../workers.js";
 
 export default async function plan(paths: string[], options: EvalOptions & { drop?: number }): Promise<number> {

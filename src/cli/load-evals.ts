@@ -1,0 +1,59 @@
+import { isSetupError, type Problem, SetupError } from "../core/errors.js";
+import type { Run } from "../core/run.js";
+import { checkSelection, isSelected } from "../runner/new-run.js";
+import type { Pool } from "../runner/pool.js";
+import type { SuiteOutline } from "../suites/prepared.js";
+import type { EvalOptions } from "./options.js";
+import { inform } from "./print.js";
+import { startPool } from "./start-pool.js";
+
+/** The runs to make of one suite. It is asked of every suite before the first trial, so it may refuse for free. */
+export type PlanRuns = (outline: SuiteOutline, file: string) => Promise<Run[]>;
+
+export interface LoadedEval {
+  file: string;
+  runs: Run[];
+  /** Kept for the first file only, so that many files do not mean many idle processes. */
+  pool?: Pool;
+}
+
+/** The suites that have a selected task. Throws one SetupError for all that is wrong in all files. */
+export async function loadEvals(
+  files: string[],
+  options: EvalOptions,
+  plan: PlanRuns,
+  meanwhile: () => void,
+): Promise<LoadedEval[]> {
+  const evals: LoadedEval[] = [];
+  const outlines: SuiteOutline[] = [];
+  const problems: Problem[] = [];
+  for (const file of files) {
+    try {
+      const pool = await startPool(file, options.concurrency, meanwhile);
+      const { outline } = pool;
+      const twin = outlines.find(({ info }) => info.suite === outline.info.suite);
+      if (twin) {
+        const message = `${twin.info.file} also has a suite named "${twin.info.suite}".`;
+        problems.push({ file, message, remedy: "Rename one of them, since runs are kept by suite name." });
+      }
+      outlines.push(outline);
+      if (outline.info.tasks.some((task) => isSelected(task, options))) {
+        const runs = await plan(outline, file);
+        for (const { variant } of runs) await pool.checkAgent(variant);
+        evals.push({ file, runs, pool: evals.length === 0 ? pool : undefined });
+      }
+      if (evals[0]?.pool !== pool) await pool.close();
+    } catch (error) {
+      if (!isSetupError(error)) throw error;
+      problems.push(...error.problems.map((problem) => ({ ...problem, file: problem.file ?? file })));
+    }
+  }
+  if (problems.length > 0) throw new SetupError(problems);
+  checkSelection(
+    outlines.map(({ info }) => info),
+    options,
+  );
+  for (const { info, warnings } of outlines)
+    for (const warning of warnings) inform(`warning: ${info.file}: ${warning}`);
+  return evals;
+}
