@@ -1,8 +1,8 @@
-import { existsSync, readdirSync } from "node:fs";
+import { existsSync, readdirSync, readFileSync, statSync } from "node:fs";
 import { join } from "node:path";
 import { expect, test } from "vitest";
 import { shopEval, statuses } from "./shop.js";
-import { project } from "./support.js";
+import { project, root } from "./support.js";
 
 test("an eval file loads with enums, path aliases, JSON, CommonJS and files beside its modules", async () => {
   const { json } = project({
@@ -123,4 +123,30 @@ test("init keeps an eval file that is already there", async () => {
   const { cli, read } = project({ "evals/first.eval.ts": "mine" });
   expect((await cli(["init"])).stdout).toContain("Kept");
   expect(read("evals/first.eval.ts")).toBe("mine");
+});
+
+test("a run and its export hold far more transcript than fits in the heap", async () => {
+  const shop = project({
+    "big.eval.js": `import { environment, suite } from "trialgate";
+      export default suite("big", {
+        environment: environment({ tools: { dump: { run: (_, __, { trial }) => String(trial.index).padEnd(100_000, " x") } } }),
+        agent: async ({ tools }) => (await tools.dump()) && "done",
+        tasks: [{ id: "a", input: "", expect: { says: "done" } }],
+      });`,
+  });
+  const smallHeap = { NODE_OPTIONS: "--max-old-space-size=80" };
+  expect((await shop.json(["run", "--trials", "1500"], smallHeap)).run.passed).toBe(1500);
+  expect((await shop.cli(["export", "--out", "all.jsonl"], smallHeap)).code).toBe(0);
+  expect(statSync(join(shop.dir, "all.jsonl")).size).toBeGreaterThan(150_000_000);
+});
+
+test("the README's eval file runs, with a scripted agent in place of its model", async () => {
+  const [, source] = readFileSync(join(root, "README.md"), "utf8").match(/```ts\n(.*?)```/s);
+  const scripted = `async ({ input, tools }) => {
+    await tools.verify_customer({ orderId: "A-1", email: input.match(/\\w+@example.com/)[0] });
+    await tools.issue_refund({ orderId: "A-1", amount: 40 });
+  }`;
+  const agent = `agent: (context) => (${scripted})(context).catch(() => "No."),`;
+  const { json } = project({ "evals/refunds.eval.ts": source.replace(/agent: toolLoop.*/, agent) });
+  expect((await json(["run"])).run).toMatchObject({ verdict: "pass", passed: 6 });
 });

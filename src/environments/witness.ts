@@ -1,6 +1,6 @@
 import type { StandardSchemaV1 } from "@standard-schema/spec";
 import { isToolError, messageOf, suggest, ToolError } from "../core/errors.js";
-import { formatPath, isObject, preview } from "../core/json.js";
+import { formatPath, isObject, type Json, preview } from "../core/json.js";
 import type { CallEntry, CallStatus } from "../core/transcript.js";
 import type { ToolContext } from "./environment.js";
 import type { Toolbox } from "./tool.js";
@@ -13,8 +13,8 @@ export interface CallObserver {
   ended(call: CallEntry, error?: unknown): void;
 }
 
-/** How a call ended. A result is JSON text, so that the agent and the record each get a copy of their own. */
-export type Answer = { status: "ok"; result: string } | { status: Exclude<CallStatus, "ok">; error: unknown };
+/** How a call ended. `result` makes a new copy each time, so that the agent cannot change the record. */
+export type Answer = { status: "ok"; result(): Json } | { status: Exclude<CallStatus, "ok">; error: unknown };
 
 /** Runs one tool on one world. It never throws, and runs a synchronous tool at once. */
 export function answerCall(
@@ -28,7 +28,6 @@ export function answerCall(
   if (!tool) return refusal("unknown", `There is no tool named "${name}". ${suggest(name, [...tools.keys()])}`);
   if (!isObject(args)) return refusal("invalid", `The arguments must be a JSON object, not ${preview(args)}.`);
 
-  const succeed = (result: unknown): Answer => ({ status: "ok", result: JSON.stringify(result) ?? "null" });
   const fail = (error: unknown): Answer => ({ status: isToolError(error) ? "refused" : "broken", error });
   const run = (checked: StandardSchemaV1.Result<unknown>): Answer | Promise<Answer> => {
     if (checked.issues) return refusal("invalid", `Invalid arguments: ${checked.issues.map(describeIssue).join("; ")}`);
@@ -82,8 +81,14 @@ export class Witness {
 
 export function recordAnswer(call: CallEntry, answer: Answer): void {
   call.status = answer.status;
-  if (answer.status === "ok") call.result = JSON.parse(answer.result);
+  if (answer.status === "ok") call.result = answer.result();
   else call.error = messageOf(answer.error);
+}
+
+function succeed(result: unknown): Answer {
+  if (typeof result === "string") return { status: "ok", result: () => result };
+  const text = JSON.stringify(result) ?? "null";
+  return { status: "ok", result: () => JSON.parse(text) };
 }
 
 function refusal(status: "unknown" | "invalid", message: string): Answer {

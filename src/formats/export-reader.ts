@@ -10,7 +10,7 @@ import { readShape } from "./shape.js";
 
 const remedy = "Export the run again with `trialgate export RUN`, and leave the file as it is written.";
 
-export function isExportHeader(value: unknown): value is JsonObject {
+function isExportHeader(value: unknown): value is JsonObject {
   return isObject(value) && value.format === EXPORT_FORMAT;
 }
 

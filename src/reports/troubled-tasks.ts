@@ -8,7 +8,7 @@ import { type TrialSummary, trialId } from "../core/trial.js";
  * the baseline. `known`: the baseline fails it too. `errored`: no trial failed, but one was not scored.
  */
 const CONCERNS = ["finding", "broke", "failed", "known", "errored"] as const;
-export type Concern = (typeof CONCERNS)[number];
+type Concern = (typeof CONCERNS)[number];
 
 export interface TroubledTask {
   concern: Concern;

@@ -139,7 +139,7 @@ export class AgentTurn implements CallObserver, ToolContext {
     }
     const answer = await this.witness.call(name, args);
     if (!answer) return parked();
-    if (answer.status === "ok") return JSON.parse(answer.result);
+    if (answer.status === "ok") return answer.result();
     throw answer.error;
   }
 

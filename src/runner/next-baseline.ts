@@ -24,7 +24,7 @@ export interface BaselineSettings extends RunSettings {
   fresh?: boolean;
 }
 
-export function isSameAgent(baseline: Baseline, { fingerprints }: SuiteInfo): boolean {
+function isSameAgent(baseline: Baseline, { fingerprints }: SuiteInfo): boolean {
   const isKnown = fingerprints.agent !== undefined && fingerprints.agent === baseline.fingerprints.agent;
   return isKnown && measureChanges(baseline.fingerprints, fingerprints).length === 0;
 }

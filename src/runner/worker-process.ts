@@ -57,7 +57,8 @@ export class WorkerProcess {
     this.journal = openSync(path, "wx+", 0o600);
     unlinkSync(path);
 
-    this.child = fork(script, { stdio: ["ignore", "pipe", "pipe", "ipc", this.journal] });
+    // Not JSON, which would escape every encoded trial again, and double the memory that a large one takes.
+    this.child = fork(script, { stdio: ["ignore", "pipe", "pipe", "ipc", this.journal], serialization: "advanced" });
     for (const input of [this.child.stdout, this.child.stderr]) {
       if (input) createInterface({ input }).on("line", onOutput);
     }

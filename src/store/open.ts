@@ -5,7 +5,7 @@ import { migrate, type Tables } from "./schema.js";
 import { IN_MEMORY, sqliteDialect, sqliteFile } from "./sqlite.js";
 import { Store } from "./store.js";
 
-export const DEFAULT_STORE = ".trialgate";
+const DEFAULT_STORE = ".trialgate";
 
 export function storeLocation(given: string | undefined): string {
   return given ?? (process.env.TRIALGATE_STORE || DEFAULT_STORE);
