@@ -59,7 +59,7 @@ export default suite("first", {
     return `I have refunded order ${orderId}.`;
   },
 
-  // A gate needs about 8 tasks to tell a drop from luck; 20 to 50 make a good start.
+  // A gate needs at least 5 tasks to tell a drop from luck; 20 to 50 make a good start.
   tasks: [
     { id: "damaged", input: "Order A-1 arrived broken. Please refund it.", expect: refunds("A-1"), mustPass: true },
     { id: "late", input: "A-2 came too late for the party.", expect: refunds("A-2") },
