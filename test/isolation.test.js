@@ -146,3 +146,33 @@ test("a rejection that a grader leaves unhandled makes an error, and is not the 
   const { json } = project({ "shop.eval.ts": shopEval(grader) });
   expect((await json(["run"])).run).toMatchObject({ verdict: "inconclusive", failed: 0, errored: 3 });
 });
+
+test("with more cores, several workers share the concurrency, and the death of one fails one trial", async () => {
+  const shop = project({
+    "cores.cjs": `require("node:os").availableParallelism = () => 8; require("node:module").syncBuiltinESMExports();`,
+    "shop.eval.ts": shopEval(`
+      tasks: manyTasks(96),
+      agent: async (context) => {
+        appendFileSync("flight.log", process.pid + " 1\\n");
+        await sleep(600);
+        appendFileSync("flight.log", process.pid + " -1\\n");
+        if (context.input === "95") process.kill(process.pid, "SIGKILL");
+        return goodAgent(context);
+      }`),
+  });
+  const { run } = await shop.json(["run", "--concurrency", "40"], { NODE_OPTIONS: "--require ./cores.cjs" });
+  const events = shop
+    .read("flight.log")
+    .trim()
+    .split("\n")
+    .map((line) => line.split(" ").map(Number));
+  let inFlight = 0;
+  const peaks = events.slice(0, 120).map(([, change]) => {
+    inFlight += change;
+    return inFlight;
+  });
+
+  expect([run.passed, run.failed]).toEqual([95, 1]);
+  expect(new Set(events.map(([pid]) => pid)).size).toBeGreaterThanOrEqual(3);
+  expect(Math.max(...peaks)).toBeLessThanOrEqual(40);
+});

@@ -187,3 +187,34 @@ test("a finished run of one task is not taken up as the verdict on all", async (
   await shop.cli(["run", "--task", "0"]);
   expect((await shop.json(["run", "--resume"])).run.tasks).toBe(3);
 });
+
+test.each(["SIGINT", "SIGKILL"])("after %s, the worlds that were open are torn down", async (signal) => {
+  const { start, dir } = project({
+    "box.eval.js": `import { rmSync, writeFileSync } from "node:fs";
+      import { customEnvironment, suite } from "trialgate";
+      const setup = ({ trial }) => (writeFileSync("box-" + trial.task, ""), "box-" + trial.task);
+      export default suite("box", {
+        environment: customEnvironment({ setup, snapshot: () => 1, teardown: (file) => rmSync(file), tools: {} }),
+        agent: () => new Promise(() => {}),
+        tasks: [{ id: "a", input: "", expect: { says: "x" } }],
+        trials: 1,
+      });`,
+  });
+  const { child, done } = start(["run"]);
+  await vi.waitUntil(() => existsSync(join(dir, "box-a")), { timeout: 60_000 });
+  child.kill(signal);
+  await done;
+  await vi.waitFor(() => expect(existsSync(join(dir, "box-a"))).toBe(false), { timeout: 60_000 });
+});
+
+test("stopping a run in the library stops its agents", async () => {
+  const controller = new AbortController();
+  let agentsSignal;
+  const agent = ({ signal }) => {
+    agentsSignal = signal;
+    return new Promise(() => controller.abort());
+  };
+  const tasks = [{ id: "a", input: "", expect: { says: "x" } }];
+  const result = await run(suite("s", { agent, tasks, trials: 1 }), { store: ":memory:", signal: controller.signal });
+  expect([result.trials, result.verdict, agentsSignal.aborted]).toEqual([0, "inconclusive", true]);
+});

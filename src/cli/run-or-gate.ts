@@ -31,7 +31,7 @@ export async function runOrGate(command: Command, paths: string[], options: Eval
 
 /** Every fixed-size run of the baseline's own agent makes the baseline more exact, for free. */
 async function topUp({ run, trials }: StoredRun, options: EvalOptions): Promise<Note[]> {
-  if (run.kind !== "run" || run.tier === "commit") return [];
+  if (run.kind !== "run") return [];
   const file = baselineFileOf(String(run.file), options);
   try {
     const previous = await baselineOnDisk(file);

@@ -58,7 +58,7 @@ export class AgentTurn implements CallObserver, ToolContext {
     return this.controller.signal;
   }
 
-  /** Rejects only with a SetupError, which ends the whole run. */
+  /** Rejects only if the whole run ends: with a SetupError, or because it is cancelled. */
   run(agent: Agent): Promise<Attempt> {
     return new Promise((resolve, reject) => {
       this.outcome = { resolve, reject };
@@ -67,6 +67,10 @@ export class AgentTurn implements CallObserver, ToolContext {
       this.watchClock();
       this.converse(agent).catch((error) => this.fail(error, "crash", "The agent crashed"));
     });
+  }
+
+  cancel(): void {
+    this.close()?.reject(new Error("The run was stopped."));
   }
 
   began(call: CallEntry): void {

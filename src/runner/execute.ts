@@ -20,11 +20,11 @@ export interface ExecuteOptions {
 export async function execute(lanes: Lane[], options: ExecuteOptions): Promise<void> {
   const { executor, store, signal, onProgress } = options;
   const progress = progressOf(lanes);
-  const lateCrashes: { lane: Lane; key: TrialKey; crash: Interruption }[] = [];
   const pace = new Pace(executor.concurrency);
   const mayWorkAhead = executor.queuesTrials && lanes.every(({ isPredetermined }) => isPredetermined);
   const waitingLanes = [...lanes];
   let inFlight = 0;
+  let amending: Promise<void> | undefined;
   let isHalted = false;
   let isOver = false;
   let finish: () => void = () => {};
@@ -39,10 +39,17 @@ export async function execute(lanes: Lane[], options: ExecuteOptions): Promise<v
   }
 
   async function runOne(lane: Lane, key: TrialKey): Promise<void> {
-    const encoded = await executor.run(await lane.request(key), (crash) => lateCrashes.push({ lane, key, crash }));
+    let lateCrash: Interruption | undefined;
+    let hasEnded = false;
+    const encoded = await executor.run(await lane.request(key), (crash) => {
+      lateCrash = crash;
+      if (hasEnded && !isOver) amend(lane, key, crash);
+    });
     if (isOver) return;
     const summary = count(lane, encoded);
     writer.add({ runId: lane.run.id, summary, encoded });
+    hasEnded = true;
+    if (lateCrash) amend(lane, key, lateCrash);
     isHalted ||= (summary.interruption?.retryAfterMs ?? 0) > MAX_WAIT_MS;
     inFlight -= 1;
     pace.trialEnded();
@@ -66,18 +73,16 @@ export async function execute(lanes: Lane[], options: ExecuteOptions): Promise<v
     if (inFlight === 0) finish();
   }
 
-  async function chargeLateCrashes(): Promise<void> {
-    await writer.flush();
-    for (const { lane, key, crash } of lateCrashes.splice(0)) {
+  /** A late crash takes back a pass that is already stored. */
+  function amend(lane: Lane, key: TrialKey, crash: Interruption): void {
+    amending = Promise.all([amending, writer.flush()]).then(async () => {
       const trial = await store.trial(lane.run.id, key);
-      if (trial.status !== "passed") continue;
-      const encoded = encodeTrial({
-        ...trial,
-        status: isAgentsFault(crash) ? "failed" : "errored",
-        interruption: crash,
-      });
+      if (trial.status !== "passed") return;
+      const status = isAgentsFault(crash) ? "failed" : "errored";
+      const encoded = encodeTrial({ ...trial, status, interruption: crash });
       await store.replaceTrial({ runId: lane.run.id, summary: count(lane, encoded), encoded });
-    }
+    });
+    amending.catch((error) => abort(error));
   }
 
   const stop = (): void => {
@@ -94,8 +99,10 @@ export async function execute(lanes: Lane[], options: ExecuteOptions): Promise<v
         fill();
       });
       if (!signal?.aborted) await executor.settle();
-      mayHaveWork = lateCrashes.length > 0;
-      if (mayHaveWork) await chargeLateCrashes();
+      const amended = amending;
+      mayHaveWork = amended !== undefined;
+      await amended;
+      if (amending === amended) amending = undefined;
     }
   } finally {
     isOver = true;

@@ -1,7 +1,8 @@
 import type { Interruption } from "../core/trial.js";
-import { type EncodedTrial, encodeTrial } from "../store/encode.js";
+import type { EncodedTrial } from "../store/encode.js";
 import type { PreparedSuite, SuiteOutline } from "../suites/prepared.js";
-import { runTrial, type TrialRequest } from "./trial.js";
+import { Host } from "./host.js";
+import type { TrialRequest } from "./trial.js";
 
 /** Where a suite's trials run: in this process, or in child processes. */
 export interface Executor {
@@ -16,17 +17,19 @@ export interface Executor {
   run(request: TrialRequest, onLateCrash: (crash: Interruption) => void): Promise<EncodedTrial>;
   /** Gives late crashes a moment to arrive. */
   settle(): Promise<void>;
+  /** Stops whatever is still in flight. */
   close(): Promise<void>;
 }
 
 export function inProcessExecutor(suite: PreparedSuite, concurrency = suite.outline.concurrency): Executor {
+  const host = new Host(suite);
   return {
     outline: suite.outline,
     concurrency,
     queuesTrials: false,
-    checkAgent: async (variant) => suite.agentNamed(variant).validate?.(),
-    run: async (request) => encodeTrial(await runTrial(suite, request)),
+    checkAgent: (variant) => host.checkAgent(variant),
+    run: (request) => host.run(request),
     settle: async () => {},
-    close: async () => suite.fixture.dispose?.(),
+    close: () => host.close(),
   };
 }

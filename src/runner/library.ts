@@ -93,6 +93,7 @@ interface Ended {
   run: Run;
   trials: TrialSummary[];
   home: Store | string;
+  warnings: string[];
 }
 
 async function runOne(suite: Suite, command: Command, options: GateOptions): Promise<RunResult> {
@@ -106,8 +107,9 @@ async function runOne(suite: Suite, command: Command, options: GateOptions): Pro
   return resultFrom(ended as Ended);
 }
 
-function resultFrom({ run, trials, home }: Ended): RunResult {
+function resultFrom({ run, trials, home, warnings }: Ended): RunResult {
   const result = resultOf(run, trials);
+  for (const message of warnings) result.notes.push({ rule: "setup", message });
   homes.set(result, home);
   return result;
 }
@@ -132,7 +134,12 @@ async function runInProcess(
     for (const { run } of lanes.toReversed()) await store.saveRun(run);
     await execute(lanes, { executor, store, signal, onProgress });
     const home = location === IN_MEMORY ? store : location;
-    return lanes.map(({ run, trials }) => ({ run, trials: [...trials.values()], home }));
+    return lanes.map(({ run, trials }) => ({
+      run,
+      trials: [...trials.values()],
+      home,
+      warnings: executor.outline.warnings,
+    }));
   } finally {
     await executor.close();
     if (location !== IN_MEMORY) await store?.close();

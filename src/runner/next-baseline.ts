@@ -70,7 +70,8 @@ const UNFINISHED = "The run is unfinished.";
 /** After any other fixed-size run of the baseline's own agent. Only `baseline` adds tasks, so none slips past the gate. */
 export function afterPlainRun(previous: Baseline, run: Run, trials: TrialSummary[]): BaselineUpdate {
   const tasks = run.tasks.filter((task) => isRecorded(previous, task));
-  const isEvidence = run.kind === "run" && run.onlyIndex === undefined && !previous.runs.includes(run.id);
+  const isEvidence =
+    run.kind === "run" && run.tier !== "commit" && run.onlyIndex === undefined && !previous.runs.includes(run.id);
   const isFinished = trials.length >= run.tasks.length * (run.trialsPerTask ?? 1);
   if (!isEvidence || !isFinished || tasks.length === 0 || !isSameAgent(previous, run))
     return { findings: [], notes: [] };

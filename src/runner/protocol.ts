@@ -25,3 +25,6 @@ export type Reply =
 
 /** The worker's file descriptor for its journal. */
 export const JOURNAL_FD = 4;
+
+/** How long a worker may take to tear down the worlds that are open when a run is stopped. */
+export const CLOSE_TIMEOUT_MS = 5000;

@@ -4,6 +4,7 @@ import type { Interruption } from "../core/trial.js";
 import type { EncodedTrial } from "../store/encode.js";
 import type { CompiledEval } from "../suites/compile.js";
 import type { SuiteOutline, Timeouts } from "../suites/prepared.js";
+import { CLOSE_TIMEOUT_MS } from "./protocol.js";
 import { MAX_WAIT_MS } from "./retry.js";
 import type { TrialRequest } from "./trial.js";
 import { WorkerDied, type WorkerOptions, WorkerProcess } from "./worker-process.js";
@@ -12,7 +13,6 @@ const WATCH_EVERY_MS = 100;
 /** Time for a trial that is over its limit to notice that itself, and spare its worker. */
 const GRACE_MS = 400;
 const LOAD_TIMEOUT_MS = 600_000;
-const CLOSE_TIMEOUT_MS = 1000;
 
 /** A place for one worker with the suite loaded. A worker that gets stuck is killed, and one that ends is replaced. */
 export class Seat {

@@ -3,14 +3,14 @@ import type { Json } from "../core/json.js";
 import type { Interruption, Retry, Trial, TrialKey } from "../core/trial.js";
 import type { World } from "../environments/environment.js";
 import { keepSecretsOf } from "../privacy/secrets.js";
-import type { PreparedSuite } from "../suites/prepared.js";
 import { AgentTurn } from "./agent-turn.js";
 import { type Attempt, trialOf } from "./attempt.js";
 import { gradeAttempt } from "./grade-attempt.js";
+import type { Host } from "./host.js";
 import { inWorld } from "./in-world.js";
 import { replay } from "./replay.js";
 import { MAX_WAIT_MS, retryOf } from "./retry.js";
-import { UNWATCHED, type Watcher } from "./watcher.js";
+import type { Watcher } from "./watcher.js";
 
 export interface TrialRequest extends TrialKey {
   seed: number | null;
@@ -21,21 +21,29 @@ export interface TrialRequest extends TrialKey {
   retries?: Retry[];
 }
 
-/** One trial, from a fresh world to its grades. The library and the CLI's workers both call this. */
+/** One trial, from a fresh world to its grades. */
 export async function runTrial(
-  suite: PreparedSuite,
+  host: Host,
   { task, index, seed, variant, recording, retries: earlier = [] }: TrialRequest,
-  watcher: Watcher = UNWATCHED,
+  watcher: Watcher,
 ): Promise<Trial> {
+  const { suite } = host;
   const prepared = suite.tasks.get(task);
   if (!prepared) throw new Error(`The suite has no task "${task}". Does it make other tasks each time it is loaded?`);
 
   const trial = { task, index, seed: seed ?? 0 };
   const request = { changes: prepared.task.state as Json | undefined, trial };
-  const act = (world: World): Promise<Attempt> =>
-    recording
-      ? replay(recording, prepared.tools, world, trial, suite.limits)
-      : new AgentTurn(suite, prepared, world, trial, watcher).run(suite.agentNamed(variant));
+  const act = async (world: World): Promise<Attempt> => {
+    if (host.isClosing) throw new Error("The run was stopped.");
+    if (recording) return replay(recording, prepared.tools, world, trial, suite.limits);
+    const turn = new AgentTurn(suite, prepared, world, trial, watcher);
+    host.turns.add(turn);
+    try {
+      return await turn.run(suite.agentNamed(variant));
+    } finally {
+      host.turns.delete(turn);
+    }
+  };
 
   const retries = [...earlier];
   for (let mayRetry = recording === undefined; ; mayRetry = false) {
@@ -49,7 +57,8 @@ export async function runTrial(
     if (waitMs === undefined) return withSecretsKnown(graded);
 
     retries.push(retryOf(graded));
-    await sleep(waitMs);
+    // In steps, so that a run which is stopped need not sit out the wait.
+    for (let leftMs = waitMs; leftMs > 0 && !host.isClosing; leftMs -= 100) await sleep(Math.min(leftMs, 100));
   }
 }
 

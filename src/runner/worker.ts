@@ -3,13 +3,11 @@ import { setTimeout as sleep } from "node:timers/promises";
 import { isSetupError, messageOf } from "../core/errors.js";
 import { describeThrown } from "../core/where-thrown.js";
 import { keepSecretsOf, redacted } from "../privacy/secrets.js";
-import { encodeTrial } from "../store/encode.js";
 import { loadSuite } from "../suites/load.js";
-import type { PreparedSuite } from "../suites/prepared.js";
 import { interruptionFrom } from "./attempt.js";
+import { Host } from "./host.js";
 import { HostedTrial, type Owner, ownerOf, runningOwner, soon, trackOwners } from "./hosted-trial.js";
-import type { Question, Reply } from "./protocol.js";
-import { runTrial } from "./trial.js";
+import { CLOSE_TIMEOUT_MS, type Question, type Reply } from "./protocol.js";
 import { redactOutput } from "./worker-output.js";
 
 /** Long enough for a `setTimeout(…, 0)` that the last trial left behind. */
@@ -21,7 +19,7 @@ const send = process.send?.bind(process);
 const exit = process.exit.bind(process);
 process.send = undefined;
 
-let suite: PreparedSuite;
+let host: Host;
 let outbox: Reply[] = [];
 const waitingTrials: Extract<Question, { kind: "trial" }>[] = [];
 let activeTrials = 0;
@@ -31,7 +29,8 @@ function reply(message: Reply): void {
   if (outbox.push(message) > 1) return;
   soon(
     () => {
-      send?.(outbox);
+      // With a callback, so that a parent which is gone raises no error.
+      send?.(outbox, undefined, {}, () => {});
       outbox = [];
     },
     waitingTrials.length > 0 ? BATCH_MS : 0,
@@ -67,20 +66,25 @@ function startWaitingTrials(): void {
 async function answer({ id, kind, input }: Question): Promise<unknown> {
   switch (kind) {
     case "load":
-      suite = await loadSuite(input);
+      host = new Host(await loadSuite(input));
       trackOwners();
-      return suite.outline;
+      return host.suite.outline;
     case "checkAgent":
-      return void (await suite.agentNamed(input).validate?.());
+      return host.checkAgent(input);
     case "trial": {
       const trial = new HostedTrial(id, (lateCrash) => reply(withoutSecrets({ id, lateCrash })));
-      return encodeTrial(await trial.own(() => runTrial(suite, input.request, trial)));
+      return trial.own(() => host.run(input.request, trial));
     }
     case "settle":
       return sleep(SETTLE_MS);
     case "close":
-      return void (await suite?.fixture.dispose?.());
+      return close();
   }
+}
+
+async function close(): Promise<void> {
+  waitingTrials.length = 0;
+  await host?.close();
 }
 
 function chargeStrayError(error: unknown, owner: Owner | undefined): void {
@@ -114,7 +118,8 @@ process.on("uncaughtException", (error) => chargeStrayError(error, runningOwner(
 process.on("unhandledRejection", (error, promise) => chargeStrayError(error, ownerOf(promise)));
 // Ctrl-C reaches the whole process group, and the parent decides what it means.
 process.on("SIGINT", () => {});
-process.on("disconnect", () => exit());
+// The parent was killed. Worlds still get their chance to be torn down.
+process.on("disconnect", () => Promise.race([close(), sleep(CLOSE_TIMEOUT_MS)]).finally(() => exit()));
 redactOutput();
 
 process.on("message", (questions: Question[]) => {

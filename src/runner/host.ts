@@ -1,0 +1,41 @@
+import { type EncodedTrial, encodeTrial } from "../store/encode.js";
+import type { PreparedSuite } from "../suites/prepared.js";
+import type { AgentTurn } from "./agent-turn.js";
+import { runTrial, type TrialRequest } from "./trial.js";
+import { UNWATCHED, type Watcher } from "./watcher.js";
+
+/** Runs a suite's trials in this process, be it the library's caller or a worker, and can stop them all. */
+export class Host {
+  /** The agents that are at work. */
+  readonly turns = new Set<AgentTurn>();
+  isClosing = false;
+  private running = 0;
+  private onIdle: (() => void) | undefined;
+
+  constructor(readonly suite: PreparedSuite) {}
+
+  async checkAgent(variant: string | undefined): Promise<void> {
+    await this.suite.agentNamed(variant).validate?.();
+  }
+
+  async run(request: TrialRequest, watcher: Watcher = UNWATCHED): Promise<EncodedTrial> {
+    this.running += 1;
+    try {
+      return encodeTrial(await runTrial(this, request, watcher));
+    } finally {
+      if (--this.running === 0) this.onIdle?.();
+    }
+  }
+
+  /** Stops the agents, so that they spend no more, and waits until their worlds are torn down. */
+  async close(): Promise<void> {
+    this.isClosing = true;
+    for (const turn of this.turns) turn.cancel();
+    if (this.running > 0) {
+      await new Promise<void>((resolve) => {
+        this.onIdle = resolve;
+      });
+    }
+    await this.suite.fixture.dispose?.();
+  }
+}
