@@ -115,6 +115,28 @@ describe("comparing states", () => {
     expect(await paths(expected, actual, comparison)).toEqual(differing);
   });
 
+  test("an absent or extra record is shown without its ignored fields", async () => {
+    const row = { amount: 40, at: "10:00", lines: [{ sku: "a", at: "10:00" }] };
+    const shown = { amount: 40, lines: [{ sku: "a" }] };
+    const { differences } = await compare(
+      { absent: [row], extra: [], byId: { r1: row } },
+      { absent: [], extra: [row], byId: {} },
+      { ignore: ["**.at"] },
+    );
+    expect(differences).toEqual([
+      { path: "absent[0]", before: shown },
+      { path: "extra[0]", after: shown },
+      { path: "byId.r1", before: shown },
+    ]);
+  });
+
+  test("a right record earns its part credit whatever its ignored fields hold", async () => {
+    const actions = [set({ rows: [{ amount: 40, at: "10:00" }], status: "refunded" })];
+    const shop = world({ rows: [], status: "paid" }, { ignore: ["rows.*.at"] });
+    const made = [set({ rows: [{ amount: 40, at: "10:01" }] })];
+    expect(await grade(made, { actions }, shop)).toMatchObject({ status: "fail", score: 0.5 });
+  });
+
   test("two states pass exactly when they are equal but for ignored fields and free orders", async () => {
     const small = fc.integer({ min: 0, max: 1 });
     const row = fc.record(

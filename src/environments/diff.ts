@@ -51,7 +51,7 @@ function collect(
       const id = identifier(was, "id", inner);
       const label = id !== undefined && id === identifier(is, "id", inner) ? `id=${id}` : at;
       // An item that came or went changes the list, even if all that it holds is ignored.
-      if (was === undefined || is === undefined) into.push(difference(`${path}[${at}]`, was, is));
+      if (was === undefined || is === undefined) into.push(comparedPart(`${path}[${at}]`, was, is, inner));
       else collect(was, is, `${path}[${label}]`, inner, deeper(depth), into);
     }
   } else if (isObject(a) && isObject(b)) {
@@ -61,7 +61,28 @@ function collect(
     for (const key of Object.keys(a)) visit(key, a[key], own(b, key));
     for (const key of Object.keys(b)) if (!Object.hasOwn(a, key)) visit(key, undefined, b[key]);
   } else if (a !== b) {
-    into.push(difference(path, a, b));
+    into.push(comparedPart(path, a, b, place));
+  }
+}
+
+/** Ignored fields are left out of a whole record too, since they would read as expected values. */
+function comparedPart(path: string, before: unknown, after: unknown, place: StatePlace): Difference {
+  const found = difference(path, before, after);
+  dropIgnored(found.before, place);
+  dropIgnored(found.after, place);
+  return found;
+}
+
+function dropIgnored(value: Json | undefined, place: StatePlace): void {
+  if (!place.live) return;
+  if (Array.isArray(value)) {
+    for (const [at, item] of value.entries())
+      dropIgnored(item, place.is.unordered ? place.anyChild() : place.child(at));
+  } else if (isObject(value)) {
+    for (const key of Object.keys(value)) {
+      if (place.child(key).is.ignore) delete value[key];
+      else dropIgnored(value[key], place.child(key));
+    }
   }
 }
 
