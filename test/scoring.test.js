@@ -63,6 +63,33 @@ describe("a grader of one's own", () => {
     });
     expect(trial.grades.map(({ status }) => status)).toEqual(["pass", "fail"]);
   });
+
+  const lower = (args) => {
+    args.lines[0].amount = 1;
+    return true;
+  };
+  const tamper = ({ calls: [call], transcript }) => {
+    call.result.paid = false;
+    return lower(call.args) && transcript.includes(call);
+  };
+  const byRule = { calls: [{ name: "pay", args: {} }], args: { pay: lower } };
+
+  test.each([
+    ["itself", { graders: { tamper } }],
+    ["inside a wrapper", { graders: { tamper: atLeast(1, tamper) } }],
+    ["as a predicate", { graders: { tamper: everyCall("pay", lower) } }],
+    ["as a rule for arguments", { tasks: [{ id: "a", input: "?", expect: byRule }] }],
+  ])("cannot change a call for later graders or the store, %s", async (_, options) => {
+    const args = { lines: [{ amount: 900 }] };
+    const { grades, transcript } = await trialOf({
+      environment: environment({ tools: { pay: { run: () => ({ paid: true }) } } }),
+      agent: ({ tools }) => tools.pay(args).then(() => "Done."),
+      invariants: { small: everyCall("pay", ({ lines }) => lines[0].amount <= 500) },
+      ...options,
+    });
+    expect(grades.map(({ status }) => status)).toEqual(["pass", "fail"]);
+    expect(transcript.find(({ type }) => type === "call")).toMatchObject({ args, result: { paid: true } });
+  });
 });
 
 describe("combining grades", () => {

@@ -1,6 +1,7 @@
 import { messageOf } from "../core/errors.js";
 import type { Grade, Grader, GraderInput } from "../core/grade.js";
 import type { Retry } from "../core/trial.js";
+import { inputFor } from "./evidence.js";
 import { isPromise, type Judgement, readResult } from "./result.js";
 
 export interface NamedGrader {
@@ -40,8 +41,7 @@ export async function applyGraders(
 
 function attempt(grader: Grader, input: GraderInput, timeoutMs: number): Judgement | Promise<Judgement> {
   try {
-    // Lists of its own, since `calls.pop()` or `calls.reverse()` would change the evidence for the other graders.
-    const result = grader({ ...input, calls: [...input.calls], transcript: [...input.transcript] });
+    const result = grader(inputFor(grader, input));
     return isPromise(result) ? settle(result, timeoutMs) : readResult(result);
   } catch (thrown) {
     return threw(thrown);

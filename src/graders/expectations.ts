@@ -45,6 +45,8 @@ export function expectationGraders(
     };
   }
   if (says !== undefined) graders.says = (input) => gradeSays(typeof says === "string" ? [says] : says, input);
+  // They are built in, and only a rule for arguments can hold a function of the user's.
+  for (const grader of Object.values(graders)) grader.settings = { args: expect.args };
   return made;
 }
 
