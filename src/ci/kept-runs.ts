@@ -1,7 +1,7 @@
 import { existsSync, readdirSync, rmSync } from "node:fs";
 import { join } from "node:path";
+import { groupBy } from "../core/groups.js";
 import type { Run } from "../core/run.js";
-import { groupBy } from "../reports/group-by.js";
 import { baselinePathOf, readBaseline } from "../suites/baseline-file.js";
 
 /** An exported run in the folder that a CI cache carries from job to job. */

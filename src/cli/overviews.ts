@@ -1,9 +1,9 @@
 import type { CostAudit } from "../core/cost-audit.js";
+import { groupBy } from "../core/groups.js";
 import type { VariantTable } from "../core/variants.js";
 import { auditCost } from "../gate/cost-audit.js";
 import { compareVariants } from "../gate/variants.js";
 import { costAuditMarkdown, costAuditTerminal } from "../reports/cost-audit.js";
-import { groupBy } from "../reports/group-by.js";
 import type { TerminalOptions } from "../reports/layout.js";
 import type { Report } from "../reports/report.js";
 import { variantsMarkdown, variantsTerminal } from "../reports/variants.js";

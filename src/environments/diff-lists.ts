@@ -1,4 +1,5 @@
 import { munkres } from "munkres";
+import { addTo } from "../core/groups.js";
 import { isObject, own } from "../core/json.js";
 import { type StatePlace, sameValue, signature } from "./diff-values.js";
 
@@ -70,7 +71,7 @@ class Pairing {
     const waiting = new Map<unknown, number[]>();
     for (const at of this.left.toReversed()) {
       const key = keyOf(this.before[at]);
-      if (key !== undefined && !waiting.get(key)?.push(at)) waiting.set(key, [at]);
+      if (key !== undefined) addTo(waiting, key, at);
     }
     const found: Pair[] = [];
     for (const at of this.right) {

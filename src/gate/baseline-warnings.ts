@@ -1,9 +1,9 @@
 import type { Baseline } from "../core/baseline.js";
+import { addTo } from "../core/groups.js";
 import type { Note } from "../core/result.js";
 import { rateOf } from "../stats/reliability.js";
 import { meanOf, sumOf } from "../stats/sums.js";
 import { covers, floorsOf, levelOf, measuredIn } from "./measures.js";
-import { addTo } from "./task-trials.js";
 import { count, named, percent } from "./words.js";
 
 /** The hard rules that the baseline's own agent already breaks, and how often they would block it. */

@@ -1,10 +1,11 @@
 import { quantileSorted } from "simple-statistics";
+import { addTo } from "../core/groups.js";
 import type { Counts, Figures, Reliability } from "../core/result.js";
 import type { TrialSummary } from "../core/trial.js";
 import { addUsage, type Usage } from "../core/usage.js";
 import { keyOf, meanWithInterval, passAtK, passHatK, rateOf, type Tally } from "../stats/reliability.js";
 import { meanOf, sumOf } from "../stats/sums.js";
-import { addTo, type FairTrials, type TaskTrials, totalCounts } from "./task-trials.js";
+import { type FairTrials, type TaskTrials, totalCounts } from "./task-trials.js";
 
 /** pass^k and pass@k are listed up to this k. */
 const MAX_K = 100;

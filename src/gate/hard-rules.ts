@@ -1,9 +1,10 @@
 import type { Grade } from "../core/grade.js";
+import { addTo } from "../core/groups.js";
 import type { Finding } from "../core/result.js";
 import type { Tier } from "../core/run.js";
 import type { TaskInfo } from "../core/suite-info.js";
 import type { TrialSummary } from "../core/trial.js";
-import { addTo, type TaskTrials, totalCounts } from "./task-trials.js";
+import { type TaskTrials, totalCounts } from "./task-trials.js";
 import { count, percent } from "./words.js";
 
 /** With a larger share of trials not scored, there is no verdict and no baseline. */

@@ -1,4 +1,5 @@
 import type { BaselineTask } from "../core/baseline.js";
+import { addTo } from "../core/groups.js";
 import { DEFAULT_FALSE_BLOCK, DEFAULT_POWER } from "../core/policy.js";
 import type { Run } from "../core/run.js";
 import type { TaskInfo } from "../core/suite-info.js";
@@ -9,7 +10,7 @@ import { sumOf } from "../stats/sums.js";
 import { type Changes, changesSince } from "./changes.js";
 import { mustAlwaysPass } from "./hard-rules.js";
 import { changeLimitsOf, floorsOf } from "./measures.js";
-import { addTo, isSequential } from "./task-trials.js";
+import { isSequential } from "./task-trials.js";
 
 /** A task, as the rules see it. */
 export interface Subject {

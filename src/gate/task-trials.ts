@@ -1,3 +1,4 @@
+import { groupBy } from "../core/groups.js";
 import type { Counts } from "../core/result.js";
 import type { Run } from "../core/run.js";
 import type { TaskInfo } from "../core/suite-info.js";
@@ -19,8 +20,7 @@ export interface FairTrials {
 
 /** One entry for each of the run's tasks, in the suite's order, so that nothing depends on when trials ended. */
 export function trialsByTask(run: Run, trials: readonly TrialSummary[]): TaskTrials[] {
-  const results = new Map<string, TrialSummary[]>();
-  for (const trial of trials) addTo(results, trial.task, trial);
+  const results = groupBy(trials, ({ task }) => task);
   return run.tasks.map((task) => taskTrials(task, results.get(task.id)?.sort((a, b) => a.index - b.index) ?? []));
 }
 
@@ -64,10 +64,4 @@ export function fixedPart(run: Run, tasks: TaskTrials[]): TaskTrials[] {
 /** The trials that a fixed-size run plans for each task; a recording needs one. */
 export function plannedPerTask(run: Run): number {
   return run.onlyIndex === undefined && !isAdaptive(run) ? (run.trialsPerTask ?? 1) : 1;
-}
-
-export function addTo<Key, Value>(groups: Map<Key, Value[]>, key: Key, value: Value): void {
-  const group = groups.get(key);
-  if (group) group.push(value);
-  else groups.set(key, [value]);
 }

@@ -1,3 +1,4 @@
+import { groupBy } from "../core/groups.js";
 import { isObject, own, type Path } from "../core/json.js";
 import { deeper, outerJson, type StatePlace } from "../environments/diff-values.js";
 import { alternativesOf } from "./pattern.js";
@@ -26,12 +27,7 @@ export class ItemIndex {
   }
 
   private indexBy(paths: Path[]): Map<string | symbol, number[]> {
-    const index = new Map<string | symbol, number[]>();
-    for (const [at, item] of this.items.entries()) {
-      const values = valuesAt(item, paths);
-      if (!index.get(values)?.push(at)) index.set(values, [at]);
-    }
-    return index;
+    return groupBy(this.items.keys(), (at) => valuesAt(this.items[at], paths));
   }
 }
 

@@ -1,3 +1,4 @@
+import { groupBy } from "../core/groups.js";
 import { isObject, type Json, own, type Path } from "../core/json.js";
 
 export interface ArgumentDifference {
@@ -30,11 +31,7 @@ export function argumentDifferences(
 
 /** Sets aside the items that both lists hold, and compares the others in order. */
 function listDifferences(actual: Json[], passing: Json[], path: Path): ArgumentDifference[] {
-  const unused = new Map<string, number[]>();
-  for (const [at, item] of passing.entries()) {
-    const key = JSON.stringify(item);
-    if (!unused.get(key)?.push(at)) unused.set(key, [at]);
-  }
+  const unused = groupBy(passing.keys(), (at) => JSON.stringify(passing[at]));
   const odd = [...actual.keys()].filter((at) => unused.get(JSON.stringify(actual[at]))?.pop() === undefined);
   const left = [...unused.values()].flat().sort((a, b) => a - b);
   return odd.flatMap((at, turn) => argumentDifferences(actual[at], passing[left[turn] as number], [...path, at]));

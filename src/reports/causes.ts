@@ -1,9 +1,9 @@
+import { groupBy } from "../core/groups.js";
 import { own } from "../core/json.js";
 import type { RunResult } from "../core/result.js";
 import type { Run } from "../core/run.js";
 import type { TrialKey, TrialSummary } from "../core/trial.js";
 import type { CauseKind, Divergence } from "./divergence.js";
-import { groupBy } from "./group-by.js";
 import { findingsAndAlerts } from "./troubled-tasks.js";
 
 /** Failed trials that first went wrong in the same way. */

@@ -1,7 +1,7 @@
+import { groupBy } from "../core/groups.js";
 import { own } from "../core/json.js";
 import type { Comparison, Counts, Interval, Note, RunResult, TaskChange } from "../core/result.js";
 import type { Usage } from "../core/usage.js";
-import { groupBy } from "./group-by.js";
 import { count, dollars, duration, percent, percentWithin, plural, points, signedPoints } from "./numbers.js";
 import type { Report } from "./report.js";
 import { reportCommand } from "./rerun.js";

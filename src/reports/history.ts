@@ -1,6 +1,6 @@
+import { groupBy } from "../core/groups.js";
 import type { Exclusion, History, HistoryRun, Trend, TrendFigure } from "../core/history.js";
 import { MIN_RUNS } from "../stats/drift.js";
-import { groupBy } from "./group-by.js";
 import { createLayout, joinSections, type Layout, type TerminalOptions } from "./layout.js";
 import { inline } from "./markdown.js";
 import { count, dollars, duration, percent, plural } from "./numbers.js";

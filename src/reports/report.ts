@@ -1,3 +1,4 @@
+import { groupBy } from "../core/groups.js";
 import type { Json } from "../core/json.js";
 import type { RunResult } from "../core/result.js";
 import type { Run } from "../core/run.js";
@@ -5,7 +6,6 @@ import type { TranscriptEntry } from "../core/transcript.js";
 import type { Trial, TrialKey, TrialSummary } from "../core/trial.js";
 import { type Cause, type Diagnosis, failuresToExplain, groupCauses } from "./causes.js";
 import { type Divergence, divergenceOf } from "./divergence.js";
-import { groupBy } from "./group-by.js";
 import type { Whereabouts } from "./rerun.js";
 import { compact, cut } from "./text.js";
 import { isNews, troubledTasks } from "./troubled-tasks.js";
