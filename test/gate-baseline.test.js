@@ -1,8 +1,11 @@
 import { baseline as freeze, gate } from "trialgate";
 import { describe, expect, test } from "vitest";
-import { formatBaseline, freezeBaseline } from "../src/gate/baseline.js";
+import { formatBaseline } from "../src/gate/baseline.js";
+import { baselineWarnings } from "../src/gate/baseline-warnings.js";
 import { parseBaseline } from "../src/gate/parse-baseline.js";
-import { baselineWarnings, checkRefresh, topUpBaseline } from "../src/gate/top-up.js";
+import { checkRefresh } from "../src/gate/refresh.js";
+import { topUpBaseline } from "../src/gate/top-up.js";
+import { afterBaselineRun } from "../src/runner/next-baseline.js";
 import { frozen, header, IN_MEMORY, noted, numberedTasks, play, rules, scripted } from "./gate-support.js";
 
 const always = () => true;
@@ -35,7 +38,9 @@ describe("the baseline file", () => {
 
   test("an unfinished run is refused", () => {
     const { trials } = play(header(10), always, { stopAfter: 90 });
-    expect(() => freezeBaseline(header(10), trials)).toThrow("Only 90 of 100 trials were scored");
+    const { baseline, findings } = afterBaselineRun(undefined, header(10), trials, {});
+    expect(baseline).toBeUndefined();
+    expect(findings[0].message).toContain("Only 90 of 100 trials were scored");
   });
 
   test("it warns how often flaky must-pass tasks and invariants would block an unchanged agent", () => {

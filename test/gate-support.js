@@ -1,5 +1,5 @@
 import { baseline, gate, InfraError, suite } from "trialgate";
-import { freezeBaseline } from "../src/gate/baseline.js";
+import { baselineOf } from "../src/gate/baseline.js";
 import { resultOf } from "../src/gate/result.js";
 import { createSchedule } from "../src/gate/schedule.js";
 
@@ -86,7 +86,7 @@ export function play(run, script, { inFlight = 1, pick = () => 0, stored = [], s
 }
 
 export function frozen(run, script) {
-  return freezeBaseline(run, play(run, script).trials);
+  return baselineOf(run, play(run, script).trials);
 }
 
 /** A number in [0, 1) that depends on nothing but its arguments. */

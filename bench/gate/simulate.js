@@ -1,5 +1,5 @@
 // Plays simulated agents through the product's own baseline, schedule and verdict.
-import { freezeBaseline } from "../../src/gate/baseline.ts";
+import { baselineOf } from "../../src/gate/baseline.ts";
 import { planGate } from "../../src/gate/plan.ts";
 import { resultOf } from "../../src/gate/result.ts";
 import { createSchedule } from "../../src/gate/schedule.ts";
@@ -96,9 +96,9 @@ export function freeze({ info, agent }, setting, random) {
   const [fewest, most = fewest] = [setting.baselineTrials ?? 10].flat();
   const run = header(info, "baseline", most);
   const trials = play(run, agent, { mood: setting.mood }, random);
-  if (fewest === most) return freezeBaseline(run, trials);
+  if (fewest === most) return baselineOf(run, trials);
   const kept = info.tasks.map(() => fewest + Math.floor(random.uniform() * (most - fewest + 1)));
-  return freezeBaseline(
+  return baselineOf(
     { ...run, trialsPerTask: null },
     trials.filter(({ task, index }) => index < kept[Number(task)]),
   );

@@ -1,21 +1,12 @@
 import type { Baseline, BaselineTask, Measured } from "../core/baseline.js";
-import { SetupError } from "../core/errors.js";
 import type { Run } from "../core/run.js";
 import type { TrialSummary } from "../core/trial.js";
 import { type Moments, momentsOf } from "../stats/moments.js";
 import { meanOf, sumOf } from "../stats/sums.js";
-import { isBrokenInvariant, MAX_UNSCORED, RESUME } from "./hard-rules.js";
+import { isBrokenInvariant, MAX_UNSCORED } from "./hard-rules.js";
 import { AMOUNTS, changeLimitsOf, covers, type Measure } from "./measures.js";
 import { fixedPart, plannedPerTask, type TaskTrials, trialsByTask } from "./task-trials.js";
 import { count, named, percent } from "./words.js";
-
-/** Refuses a run with too many trials unscored or missing. */
-export function freezeBaseline(run: Run, trials: TrialSummary[]): Baseline {
-  const baseline = baselineOf(run, trials);
-  const message = whyUnfit(baseline);
-  if (message) throw new SetupError({ file: run.file, message, remedy: RESUME });
-  return baseline;
-}
 
 /** Undefined if enough of the trials were scored. */
 export function whyUnfit({ tasks, unscored = 0 }: Baseline): string | undefined {

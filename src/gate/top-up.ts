@@ -14,9 +14,6 @@ import { fromMeasured } from "./measures.js";
 import { isSequential } from "./task-trials.js";
 import { count, named, percent } from "./words.js";
 
-export { baselineWarnings } from "./baseline-warnings.js";
-export { checkRefresh } from "./refresh.js";
-
 /** A difference with less than this chance means that the baseline was lucky or unlucky. */
 const LUCKY = 0.025;
 /** With less than this chance, it is not luck, and the runs are not pooled. */
