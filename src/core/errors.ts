@@ -49,6 +49,9 @@ export class InfraError extends Error {
   }
 }
 
+/** An outage that asks for a longer wait stops the run, which can be resumed later. */
+export const MAX_WAIT_MS = 60_000;
+
 // By name, because a user's project can hold a second copy of this package.
 export const isSetupError = (error: unknown): error is SetupError => hasName(error, "SetupError");
 export const isToolError = (error: unknown): error is ToolError => hasName(error, "ToolError");

@@ -1,6 +1,6 @@
 import { setTimeout as sleep } from "node:timers/promises";
 import { APICallError, generateText, jsonSchema, LoadAPIKeyError, LoadSettingError, type ModelMessage } from "ai";
-import { InfraError, messageOf, SetupError } from "../core/errors.js";
+import { InfraError, MAX_WAIT_MS, messageOf, SetupError } from "../core/errors.js";
 import type { JsonObject } from "../core/json.js";
 import type { Usage } from "../core/usage.js";
 import { redactText } from "../privacy/secrets.js";
@@ -37,7 +37,6 @@ export interface Generation {
 
 const MAX_RETRIES = 2;
 const FIRST_BACKOFF_MS = 500;
-const MAX_WAIT_MS = 60_000;
 
 /** One model call, repeated after a brief outage. It runs no tool. */
 export async function generate(model: Model, request: GenerateRequest): Promise<Generation> {

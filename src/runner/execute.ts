@@ -1,3 +1,4 @@
+import { MAX_WAIT_MS } from "../core/errors.js";
 import type { Progress } from "../core/progress.js";
 import { type Interruption, isAgentsFault, type TrialKey, type TrialSummary, trialId } from "../core/trial.js";
 import { decodeSummary, type EncodedTrial, encodeTrial } from "../store/encode.js";
@@ -5,7 +6,6 @@ import type { Store } from "../store/store.js";
 import type { Executor } from "./executor.js";
 import type { Lane } from "./lane.js";
 import { Pace } from "./pace.js";
-import { MAX_WAIT_MS } from "./retry.js";
 import { TrialWriter } from "./trial-writer.js";
 
 export interface ExecuteOptions {

@@ -1,8 +1,5 @@
 import type { Retry, TrialSummary } from "../core/trial.js";
 
-/** An outage that asks for a longer wait stops the run, which can be resumed later. */
-export const MAX_WAIT_MS = 60_000;
-
 /** The log entry for an attempt that ended in an error and is given another go. */
 export function retryOf({ interruption, grades, usage, costUsd }: TrialSummary): Retry {
   const message = interruption?.message ?? grades.find(({ score }) => score === null)?.reason ?? "It was not scored.";

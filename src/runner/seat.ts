@@ -1,11 +1,10 @@
 import { setImmediate as nextTurn } from "node:timers/promises";
-import { SetupError } from "../core/errors.js";
+import { MAX_WAIT_MS, SetupError } from "../core/errors.js";
 import type { Interruption } from "../core/trial.js";
 import type { EncodedTrial } from "../store/encode.js";
 import type { CompiledEval } from "../suites/compile.js";
 import type { SuiteOutline, Timeouts } from "../suites/prepared.js";
 import { CLOSE_TIMEOUT_MS } from "./protocol.js";
-import { MAX_WAIT_MS } from "./retry.js";
 import type { TrialRequest } from "./trial.js";
 import { WorkerDied, type WorkerOptions, WorkerProcess } from "./worker-process.js";
 

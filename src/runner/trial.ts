@@ -1,4 +1,5 @@
 import { setTimeout as sleep } from "node:timers/promises";
+import { MAX_WAIT_MS } from "../core/errors.js";
 import type { Json } from "../core/json.js";
 import type { Interruption, Retry, Trial, TrialKey } from "../core/trial.js";
 import type { World } from "../environments/environment.js";
@@ -9,7 +10,7 @@ import { gradeAttempt } from "./grade-attempt.js";
 import type { Host } from "./host.js";
 import { inWorld } from "./in-world.js";
 import { replay } from "./replay.js";
-import { MAX_WAIT_MS, retryOf } from "./retry.js";
+import { retryOf } from "./retry.js";
 import type { Watcher } from "./watcher.js";
 
 export interface TrialRequest extends TrialKey {
