@@ -1,6 +1,7 @@
 import type { Verdict } from "../core/result.js";
 import type { Annotation } from "../reports/annotations.js";
-import { fenced, inline, markdownReport, VERDICT_TITLES } from "../reports/markdown.js";
+import { markdownReport, VERDICT_TITLES } from "../reports/markdown.js";
+import { fenced, inline } from "../reports/markdown-text.js";
 import { plainText } from "../reports/plain-text.js";
 import type { Report } from "../reports/report.js";
 import { cut } from "../reports/text.js";

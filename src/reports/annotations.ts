@@ -6,7 +6,7 @@ import { plainText } from "./plain-text.js";
 import type { Report } from "./report.js";
 import { rerunCommand } from "./rerun.js";
 import { cut, oneLine } from "./text.js";
-import { describeGrade } from "./trial-parts.js";
+import { reasonsOf } from "./trial-parts.js";
 
 /** A remark that a CI system shows beside a line of a file. Every text may be anyone's. */
 export interface Annotation {
@@ -54,11 +54,9 @@ export function annotationsOf(report: Report): Annotation[] {
 }
 
 function evidenceLines(report: Report, trial: Trial): string[] {
-  const unmet = trial.grades.filter(({ status }) => status !== "pass").slice(0, MAX_GRADES);
-  const reasons = [...(trial.interruption ? [trial.interruption.message] : []), ...unmet.map(describeGrade)];
   return [
     failureContext(report, trial),
-    ...reasons.map((reason) => oneLine(reason, 500)),
+    ...reasonsOf(trial, MAX_GRADES).map((reason) => oneLine(reason, 500)),
     rerunCommand(report.run, trial, report),
   ];
 }

@@ -1,9 +1,9 @@
 import type { CostAudit, CostChange, TaskCost } from "../core/cost-audit.js";
-import type { Fact } from "./facts.js";
+import { type Fact, suiteTitle, withParts } from "./facts.js";
 import { createLayout, joinSections, pack, type TerminalOptions } from "./layout.js";
-import { inline } from "./markdown.js";
+import { factsTable, inline, joinBlocks } from "./markdown-text.js";
 import { count, dollars, percent, plural, signedPoints } from "./numbers.js";
-import { type Column, joinBlocks, markdownTable, orUnknown, terminalTable } from "./table.js";
+import { type Column, markdownTable, orUnknown, terminalTable } from "./table.js";
 import { oneLine } from "./text.js";
 
 const LABEL_WIDTH = 14;
@@ -27,23 +27,18 @@ export function costAuditTerminal(audit: CostAudit, options: TerminalOptions): s
   const layout = createLayout(options, LABEL_WIDTH);
   const { colors, width, room, row } = layout;
   return joinSections([
-    [colors.bold(`COST  ${oneLine(titleOf(audit), width - 6)}`)],
+    [colors.bold(`COST  ${oneLine(suiteTitle(audit), width - 6)}`)],
     factsOf(audit).flatMap(({ label, parts }) => row(label, pack(parts, room))),
     ...tablesOf(audit, (columns, rows) => terminalTable(columns, rows, layout)),
   ]);
 }
 
 export function costAuditMarkdown(audit: CostAudit): string {
-  const rows = factsOf(audit).map(({ label, parts }) => `| **${label}** | ${parts.map(inline).join(" · ")} |`);
   return joinBlocks([
-    `## Cost: ${inline(titleOf(audit))}`,
-    [`| Run | ${inline(audit.run)} |`, "| :-- | :-- |", ...rows].join("\n"),
+    `## Cost: ${inline(suiteTitle(audit))}`,
+    factsTable(audit.run, factsOf(audit)),
     ...tablesOf(audit, markdownTable),
   ]);
-}
-
-function titleOf({ suite, variant }: CostAudit): string {
-  return variant === undefined ? suite : `${suite} (${variant})`;
 }
 
 function tablesOf<Text>(audit: CostAudit, table: <Row>(columns: Column<Row>[], rows: Row[]) => Text): Text[] {
@@ -72,7 +67,7 @@ function factsOf(audit: CostAudit): Fact[] {
     { label: "Cached", parts: [cachedShare === null ? "not reported" : `${percent(cachedShare)} of input tokens`] },
     { label: "Retries", parts: retries(audit) },
   ];
-  return facts.filter(({ parts }) => parts.length > 0);
+  return withParts(facts);
 }
 
 function spend({

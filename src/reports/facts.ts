@@ -148,7 +148,8 @@ export function taskTitle(id: string): string {
   return /^\d+$/.test(id) ? `Task ${id}` : id;
 }
 
-function withParts(facts: Fact[]): Fact[] {
+/** The facts that have anything to say. */
+export function withParts(facts: Fact[]): Fact[] {
   return facts.filter(({ parts }) => parts.length > 0);
 }
 

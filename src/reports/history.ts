@@ -2,9 +2,9 @@ import { groupBy } from "../core/groups.js";
 import type { Exclusion, History, HistoryRun, Trend, TrendFigure } from "../core/history.js";
 import { MIN_RUNS } from "../stats/drift.js";
 import { createLayout, joinSections, type Layout, type TerminalOptions } from "./layout.js";
-import { inline } from "./markdown.js";
+import { inline, joinBlocks } from "./markdown-text.js";
 import { count, dollars, duration, percent, plural } from "./numbers.js";
-import { type Column, joinBlocks, markdownTable, orUnknown, terminalTable } from "./table.js";
+import { type Column, markdownTable, orUnknown, terminalTable } from "./table.js";
 import { oneLine, wrap } from "./text.js";
 import { hanging } from "./trial-parts.js";
 

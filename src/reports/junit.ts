@@ -1,6 +1,7 @@
 import { own } from "../core/json.js";
 import type { TaskInfo } from "../core/suite-info.js";
-import type { Trial, TrialSummary } from "../core/trial.js";
+import type { Trial } from "../core/trial.js";
+import { sumOf } from "../stats/sums.js";
 import { sentences, suiteTitle, tally, totals } from "./facts.js";
 import { failureLines } from "./failure.js";
 import { joinSections } from "./layout.js";
@@ -9,7 +10,7 @@ import type { Report } from "./report.js";
 import { rerunCommand } from "./rerun.js";
 import { summarySections } from "./terminal.js";
 import { oneLine } from "./text.js";
-import { describeGrade } from "./trial-parts.js";
+import { reasonsOf } from "./trial-parts.js";
 import { type TroubledTask, troubledTasks } from "./troubled-tasks.js";
 
 interface Case {
@@ -68,7 +69,7 @@ function taskCases(report: Report): Case[] {
     const outcome = outcomeOf(trouble, task, report);
     const summary = `${tally(tallied)}${outcome === "skipped" ? " (does not block)" : ""}`;
     if (trouble.place >= MAX_EXPLAINED) return { ...named, outcome, message: summary };
-    const message = [summary, ...reasonsOf(trouble.trial).slice(0, 1)].join(". ");
+    const message = [summary, ...reasonsOf(trouble.trial, 1).slice(0, 1)].join(". ");
     const shown = evidence.get(task.id);
     const lines = shown ? failureLines(report, shown, PLAIN) : [rerunCommand(run, trouble.trial, report)];
     return { ...named, outcome, message, text: joinSections([[shown ? summary : oneLine(message, 500)], lines]) };
@@ -81,11 +82,6 @@ function outcomeOf({ concern, trial }: TroubledTask, { kind }: TaskInfo, { resul
   if (trial.status === "errored") return "error";
   const counted = concern === "finding" || (concern !== "known" && kind === "regression");
   return result.verdict === "block" && counted ? "failure" : "skipped";
-}
-
-function reasonsOf({ interruption, grades }: TrialSummary): string[] {
-  const unmet = grades.filter(({ status }) => status !== "pass").map(describeGrade);
-  return interruption ? [interruption.message, ...unmet] : unmet;
 }
 
 function suiteLines({ run, result }: Report, cases: Case[]): string[] {
@@ -113,7 +109,7 @@ function caseElement({ classname, name, ms, outcome, message = "", text = "" }: 
 
 function counts(cases: Case[]): Record<string, string | number> {
   const having = (outcome: Case["outcome"]): number => cases.filter((each) => each.outcome === outcome).length;
-  const time = seconds(cases.reduce((sum, { ms }) => sum + ms, 0));
+  const time = seconds(sumOf(cases, ({ ms }) => ms));
   return {
     tests: cases.length,
     failures: having("failure"),

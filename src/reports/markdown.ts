@@ -2,8 +2,8 @@ import { worstVerdict } from "../core/result.js";
 import type { Trial } from "../core/trial.js";
 import { comparisonFacts, figureFacts, leftOut, reasons, sentences, suiteTitle, totals } from "./facts.js";
 import { failureContext, failureLines } from "./failure.js";
+import { factsTable, fenced, inline, joinBlocks } from "./markdown-text.js";
 import { plural } from "./numbers.js";
-import { withoutRunnerCommands } from "./plain-text.js";
 import type { Report } from "./report.js";
 import { oneLine } from "./text.js";
 import { whyOf } from "./why.js";
@@ -17,7 +17,7 @@ const SHORTENED = "Shortened to fit; `npx trialgate report` prints the rest.";
 /** For a pull-request comment or a job summary. To stay within `maxLength` UTF-8 bytes it drops whole parts. */
 export function markdownReport(reports: Report[], maxLength = MAX_COMMENT_LENGTH): string {
   for (const blocks of versions(reports, maxLength)) {
-    const text = withoutRunnerCommands(`${blocks.join("\n\n")}\n`);
+    const text = joinBlocks(blocks);
     if (Buffer.byteLength(text) <= maxLength) return text;
   }
   return "";
@@ -55,11 +55,7 @@ function verdict({ result }: Report): string[] {
 
 function figures({ result, run }: Report): string[] {
   const facts = [...comparisonFacts(result.comparison), ...figureFacts(result)];
-  const rows = facts.map(({ label, parts }) => `| **${label}** | ${parts.map(inline).join(" · ")} |`);
-  return [
-    [`| Run | ${inline(run.id)} |`, "| :-- | :-- |", ...rows].join("\n"),
-    ...sentences(result.notes).map((text) => `**Note:** ${inline(text)}`),
-  ];
+  return [factsTable(run.id, facts), ...sentences(result.notes).map((text) => `**Note:** ${inline(text)}`)];
 }
 
 function causes(report: Report): string[] {
@@ -107,18 +103,4 @@ function bullets(texts: string[]): string[] {
   // A text that begins like a list item would become one.
   const item = (text: string): string => `- ${inline(text).replace(/^(\d+(?=[.)])|(?=[-+/]))/, "$1\\")}`;
   return texts.length > 0 ? [texts.map(item).join("\n")] : [];
-}
-
-/** A code block whose fence is longer than any run of backticks inside it. */
-export function fenced(text: string): string {
-  const longest = (text.match(/`+/g) ?? []).reduce((length, run) => Math.max(length, run.length), 2);
-  const fence = "`".repeat(longest + 1);
-  return `${fence}text\n${text}\n${fence}`;
-}
-
-/** Anyone's text within a line. Hosts link mentions, references and URLs even when escaped, so a word joiner splits them. */
-export function inline(text: string): string {
-  return oneLine(text, 1000)
-    .replace(/[\\`*_[\]<>&|~$#]/g, "\\$&")
-    .replace(/@(?!(?<=^pass@)\d+ )|[#!](?=\d)|:(?=\/\/)|\bwww(?=\.)/gi, "$&&#8288;");
 }

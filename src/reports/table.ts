@@ -1,6 +1,5 @@
 import type { Layout, Paint } from "./layout.js";
-import { inline } from "./markdown.js";
-import { withoutRunnerCommands } from "./plain-text.js";
+import { inline } from "./markdown-text.js";
 import { oneLine } from "./text.js";
 
 /** Headings and cells may hold anyone's text. */
@@ -52,11 +51,6 @@ export function markdownTable<Row>(columns: Column<Row>[], rows: Row[]): string 
     ...rows.map((row) => columns.map(({ cell }) => inline(cell(row)))),
   ];
   return lines.map((cells) => `| ${cells.join(" | ")} |`).join("\n");
-}
-
-/** The finished Markdown, with an empty line between blocks. */
-export function joinBlocks(blocks: string[]): string {
-  return withoutRunnerCommands(`${blocks.join("\n\n")}\n`);
 }
 
 /** A figure in this format, or the word for a missing one. */

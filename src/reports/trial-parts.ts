@@ -1,6 +1,6 @@
 import type { Difference, Grade } from "../core/grade.js";
 import type { CallEntry, CallStatus } from "../core/transcript.js";
-import type { Interruption } from "../core/trial.js";
+import type { Interruption, TrialSummary } from "../core/trial.js";
 import type { Layout } from "./layout.js";
 import { count } from "./numbers.js";
 import { compact, firstOf, oneLine, wrap } from "./text.js";
@@ -30,6 +30,12 @@ export function describeGrade({ grader, invariant, score, reason }: Grade): stri
   const remarks = [invariant && "invariant", score !== null && score > 0 && score < 1 && `score ${score.toFixed(2)}`];
   const remark = remarks.filter(Boolean).join(", ");
   return `${grader}${remark ? ` (${remark})` : ""}${reason ? `: ${reason}` : ""}`;
+}
+
+/** Why a trial did not pass: what cut it short, and then its first unmet grades. */
+export function reasonsOf({ interruption, grades }: TrialSummary, maxGrades: number): string[] {
+  const unmet = grades.filter(({ status }) => status !== "pass").slice(0, maxGrades);
+  return [...(interruption ? [interruption.message] : []), ...unmet.map(describeGrade)];
 }
 
 /** For a grade whose differences are listed too, so that a reason which only spells them out is not read twice. */

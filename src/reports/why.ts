@@ -1,3 +1,4 @@
+import { sumOf } from "../stats/sums.js";
 import { failuresToExplain } from "./causes.js";
 import type { CauseKind } from "./divergence.js";
 import { taskTitle } from "./facts.js";
@@ -28,9 +29,9 @@ const MAX_SUBJECTS = 3;
 
 /** Undefined for a single failure, whose own evidence says it all. */
 export function whyOf({ run, result, trials, causes }: Report): Why | undefined {
-  const grouped = causes.reduce((sum, cause) => sum + cause.trials, 0);
+  const grouped = sumOf(causes, (cause) => cause.trials);
   if (grouped < 2) return undefined;
-  const compared = causes.reduce((sum, cause) => sum + cause.compared, 0);
+  const compared = sumOf(causes, (cause) => cause.compared);
   const all = failuresToExplain(run, result, trials).length;
   const which = `${grouped < all ? `a sample of ${count(grouped)} of ` : ""}${plural(all, "failure")}`;
   const method = compared === 0 ? "by their grades" : "by first difference from a passing trial";
