@@ -57,7 +57,7 @@ export interface TrialSummary extends TrialKey {
 }
 
 export interface Retry {
-  /** `agent`, or the name of a grader. */
+  /** `agent`, a step of the environment such as `setup`, or the name of a grader. */
   part: string;
   message: string;
   /** What the abandoned attempt used and cost. It counts as spend, but not as the trial's own. */

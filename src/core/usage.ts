@@ -16,11 +16,12 @@ export interface Price {
   cacheWrite?: number;
 }
 
-const PARTS = ["cacheReadTokens", "cacheWriteTokens", "reasoningTokens"] as const;
+/** The counts that are part of the input or output, and that not every provider gives. */
+export const USAGE_PARTS = ["cacheReadTokens", "cacheWriteTokens", "reasoningTokens"] as const;
 
 export function addUsage(a: Usage, b: Usage): Usage {
   const sum: Usage = { inputTokens: a.inputTokens + b.inputTokens, outputTokens: a.outputTokens + b.outputTokens };
-  for (const part of PARTS) {
+  for (const part of USAGE_PARTS) {
     if (a[part] !== undefined || b[part] !== undefined) sum[part] = (a[part] ?? 0) + (b[part] ?? 0);
   }
   return sum;

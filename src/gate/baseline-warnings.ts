@@ -49,11 +49,9 @@ function invariantWarnings({ tasks, mustPassTrials = 1 }: Baseline): Warning[] {
   }
   return [...byInvariant].map(([name, where]) => {
     const kept = where.reduce((chance, task) => chance * task.kept, 1);
+    const trials = sumOf(where, ({ broken }) => broken);
     const message =
-      `The invariant "${name}" was broken in ${count(
-        sumOf(where, ({ broken }) => broken),
-        "trial",
-      )}, of ${named(where.map(({ id }) => id))}. ` +
+      `The invariant "${name}" was broken in ${count(trials, "trial")}, of ${named(where.map(({ id }) => id))}. ` +
       `It would block an unchanged agent in at least ${percent(1 - kept)} of runs. Fix the agent or the invariant.`;
     return { rule: "flaky-invariant", message, kept };
   });

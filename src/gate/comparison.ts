@@ -1,6 +1,6 @@
 import type { Comparison, TaskChange } from "../core/result.js";
 import type { TallyPair } from "../stats/exact-test.js";
-import { momentsOfTally, varianceOfChange } from "../stats/moments.js";
+import { varianceOfRateChange } from "../stats/moments.js";
 import { Z_95 } from "../stats/normal.js";
 import { rateOf, type Tally } from "../stats/reliability.js";
 import { clamp, meanOf, sumOf } from "../stats/sums.js";
@@ -18,9 +18,7 @@ export function comparisonOf(
   const pairs = layout.paired.map((subject) => pairOf(results, subject, extent, "left out")).filter(scored);
   if (!layout.changes || pairs.length === 0) return null;
   const { before, after } = ratesOf(pairs);
-  const variance = sumOf(pairs, (pair) =>
-    varianceOfChange({ before: momentsOfTally(pair.before), after: momentsOfTally(pair.after) }),
-  );
+  const variance = sumOf(pairs, varianceOfRateChange);
   // One more failure is always possible, which keeps the interval's width when no task ever varied.
   const margin = (Z_95 * Math.sqrt(variance + meanOf(pairs, (pair) => 1 / pair.after.trials) ** 2)) / pairs.length;
 

@@ -1,5 +1,5 @@
 import type { VariantDifference, VariantRow, VariantTable } from "../core/variants.js";
-import { momentsOfTally, varianceOfChange } from "../stats/moments.js";
+import { varianceOfRateChange } from "../stats/moments.js";
 import { upperQuantile } from "../stats/normal.js";
 import { rateOf, type Tally } from "../stats/reliability.js";
 import { clamp, meanOf, sumOf } from "../stats/sums.js";
@@ -55,9 +55,7 @@ function differenceOf(first: Map<string, Tally>, other: Map<string, Tally>, z: n
   });
   if (pairs.length === 0) return null;
   const change = meanOf(pairs, ({ before, after }) => rateOf(after) - rateOf(before));
-  const variance = sumOf(pairs, ({ before, after }) =>
-    varianceOfChange({ before: momentsOfTally(before), after: momentsOfTally(after) }),
-  );
+  const variance = sumOf(pairs, varianceOfRateChange);
   // The worth of one trial. It corrects the normal curve for counts, and keeps the width when no task ever varied.
   const step = meanOf(pairs, ({ before, after }) => (1 / before.trials + 1 / after.trials) / 2);
   const margin = (z * Math.sqrt(Math.max(variance, step ** 2)) + step) / pairs.length;

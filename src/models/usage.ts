@@ -1,5 +1,5 @@
 import { isObject, type JsonObject } from "../core/json.js";
-import { cachedTokens, totalTokens, type Usage } from "../core/usage.js";
+import { cachedTokens, totalTokens, USAGE_PARTS, type Usage } from "../core/usage.js";
 
 /** Where each vendor and SDK keeps a count. The first path that holds a number wins. */
 const SPELLINGS = {
@@ -62,7 +62,7 @@ export function readUsage(value: unknown): Usage | undefined {
   if (input === undefined || output === undefined) return undefined;
 
   const usage: Usage = { inputTokens: input, outputTokens: output };
-  for (const part of ["cacheReadTokens", "cacheWriteTokens", "reasoningTokens"] as const) {
+  for (const part of USAGE_PARTS) {
     const count = countAt(value, SPELLINGS[part]);
     if (count !== undefined) usage[part] = count;
   }

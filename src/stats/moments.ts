@@ -1,3 +1,4 @@
+import type { TallyPair } from "./exact-test.js";
 import { skewedTail } from "./normal.js";
 import type { Tally } from "./reliability.js";
 import { meanOf, sumOf } from "./sums.js";
@@ -43,6 +44,11 @@ export function pool(a: Moments, b: Moments): Moments {
 export function varianceOfChange({ before, after }: MomentsPair): number {
   const { count, deviation } = pool(before, after);
   return ((deviation ** 2 * count) / (count - 1)) * (1 / before.count + 1 / after.count);
+}
+
+/** The same for a difference in pass rates. */
+export function varianceOfRateChange({ before, after }: TallyPair): number {
+  return varianceOfChange({ before: momentsOfTally(before), after: momentsOfTally(after) });
 }
 
 /** The one-sided p-value, by the same dealing, for a rise (1) or a fall (-1) in the sum of the means. */
