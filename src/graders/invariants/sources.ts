@@ -1,3 +1,4 @@
+import { addTo } from "../../core/groups.js";
 import { type CallEntry, endedBefore, type Transcript } from "../../core/transcript.js";
 import { deeper } from "../../environments/diff-values.js";
 import { fold, UNSPACED } from "../words.js";
@@ -50,11 +51,7 @@ export class Sources {
   private add(content: unknown, answered?: Source["answered"]): void {
     const tokens = tokensIn(content);
     const source = { text: spaced(tokens), answered };
-    for (const token of new Set(tokens)) {
-      const sources = this.byToken.get(token);
-      if (sources) sources.push(source);
-      else this.byToken.set(token, [source]);
-    }
+    for (const token of new Set(tokens)) addTo(this.byToken, token, source);
   }
 }
 
