@@ -9,7 +9,7 @@ const shop = environment({
       "A-3": { total: 99, refunded: false },
       "B-7": { total: 15, refunded: true },
       "B-8": { total: 60, refunded: true },
-    } as Record<string, { total: number; refunded: boolean }>,
+    },
   },
   tools: {
     get_order: {

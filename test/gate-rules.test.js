@@ -72,7 +72,7 @@ describe("rules against the baseline", () => {
   test("a rise in latency blocks", () => {
     const taking = (ms) => (task, index) => ({ latencyMs: ms + 10 * ((task + index) % 5) });
     expect(gated({ maxLatencyIncrease: 0.5 }, taking(100), taking(300)).findings[0].message).toBe(
-      "The duration of a trial rose by 166.7%, from 120 ms to 320 ms, and gate.maxLatencyIncrease allows 50%.",
+      "The duration of a trial rose by 166.8%, from 120 ms to 320 ms, and gate.maxLatencyIncrease allows 50%.",
     );
   });
 

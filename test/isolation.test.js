@@ -176,3 +176,11 @@ test("with more cores, several workers share the concurrency, and the death of o
   expect(new Set(events.map(([pid]) => pid)).size).toBeGreaterThanOrEqual(3);
   expect(Math.max(...peaks)).toBeLessThanOrEqual(40);
 });
+
+test("a forbidden call that comes after the reply still breaks its invariant", async () => {
+  const { json } = withBadTrial(
+    "setTimeout(() => tools.delete_account({}), 30);",
+    `invariants: { keeps: never("delete_account") }`,
+  );
+  expect((await json(["run"])).run.findings).toMatchObject([{ rule: "invariant", task: "bad" }]);
+});

@@ -52,6 +52,7 @@ test.each([
   "Bearer instruments are risky",
   "task-management-overview-page-2024",
   "Authorization: required first",
+  '{"priorAuthorization":"PA-2024-001"}',
   "http://shop:8080/a@b",
 ])("the harmless text %s stays", async (reply) => {
   expect(await storedReply(reply)).toBe(reply);

@@ -13,7 +13,7 @@ const plain: Grader = ({ reply, calls }) => reply !== "" && calls.every((call) =
 const shared = { early: onlyAfter({ tool: "refund", needs: "verify", same: ["orderId"] }), few: atMost("refund", 1) };
 
 const shop = environment({
-  state: { orders: { "A-1": { total: 40 } } as Record<string, { total: number }>, refunds: [] },
+  state: { orders: { "A-1": { total: 40 } }, refunds: [] },
   tools: {
     verify: { input: z.object({ orderId: z.string() }), run: () => true },
     escalate: { run: () => "ok" },

@@ -12,13 +12,15 @@ export function nightlyAlerts(options: EvalOptions): (reports: Report[], store: 
 
   return async (reports, store) => {
     const alerts: Parameters<typeof sendAlerts>[1] = reports.flatMap(({ run, result }) =>
-      [...(result.alerts ?? []), ...result.findings].map(({ rule, message }) => ({
-        suite: run.suite,
-        run: run.id,
-        variant: run.variant,
-        rule,
-        message,
-      })),
+      [...(result.alerts ?? []), ...result.findings, ...result.notes.filter(({ rule }) => rule === "not-pooled")].map(
+        ({ rule, message }) => ({
+          suite: run.suite,
+          run: run.id,
+          variant: run.variant,
+          rule,
+          message,
+        }),
+      ),
     );
     for (const suite of new Set(reports.map(({ run }) => run.suite))) {
       for (const { rule, message } of (await suiteHistory(store, suite)).alerts) {

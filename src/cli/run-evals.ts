@@ -37,6 +37,9 @@ export async function runEvals(paths: string[], given: EvalOptions, command: Eva
     throw new SetupError({ message: "--baseline is for one suite, and there are several.", remedy: "Name one file." });
   }
 
+  // Now, so that a path which cannot be written costs no trial, and no stale report outlives an error.
+  for (const file of [options.markdown, options.junit]) if (file !== undefined) writeOutput(file, "");
+  if (options.export !== undefined) makeFolder(options.export);
   await command.checkFiles?.(files);
   sendWorkerOutputTo(inform);
   let opening: Promise<Store> | undefined;
@@ -45,9 +48,6 @@ export async function runEvals(paths: string[], given: EvalOptions, command: Eva
     return opening;
   };
   const evals = await loadEvals(files, options, command.plan, () => void open().catch(() => {}));
-  // Now, so that a path which cannot be written costs no trial, and no stale report outlives a crash.
-  for (const file of [options.markdown, options.junit]) if (file !== undefined) writeOutput(file, "");
-  if (options.export !== undefined) makeFolder(options.export);
   const store = await open();
   try {
     const work = [];

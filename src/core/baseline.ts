@@ -12,6 +12,8 @@ export interface BaselineTask extends Pick<TaskInfo, "fingerprint" | "kind" | "m
   measures?: Record<string, Measured>;
   /** How many trials broke each invariant, if any did. */
   broke?: Record<string, number>;
+  /** For a task that was reliable: the trials of the latest top-ups, if all of those failed. */
+  failing?: number;
   /** The level that refreshes are held to, where it is not this baseline's own. */
   reference?: [passed: number, trials: number];
 }

@@ -6,7 +6,13 @@ import { frozenCopy } from "./frozen-copy.js";
 
 /** `refunds: []` is inferred as `never[]`, to which nothing could be added. */
 type Open<T> = [T] extends [never[]] ? Untyped[] : T extends object ? OpenFields<T> : T;
-type OpenFields<T> = [keyof T] extends [never] ? Record<string, Untyped> : { [Key in keyof T]: Open<T[Key]> };
+type OpenFields<T> = [keyof T] extends [never]
+  ? Record<string, Untyped>
+  : [keyof T] extends [IdLike]
+    ? Record<string, Open<T[keyof T]>>
+    : { [Key in keyof T]: Open<T[Key]> };
+/** An object whose keys all look like `A-1` or `ada@example.com` is a table, in which any id may be looked up. */
+type IdLike = number | `${string}${0 | 1 | 2 | 3 | 4 | 5 | 6 | 7 | 8 | 9 | "@"}${string}`;
 
 export interface JsonEnvironmentOptions<State, Schemas> extends EnvironmentOptions<Schemas, Open<NoInfer<State>>> {
   /** A JSON value, copied on write for each trial; or a function that builds one for each trial. */

@@ -25,7 +25,11 @@ export function answerCall(
   context: ToolContext,
 ): Answer | Promise<Answer> {
   const tool = tools.get(name);
-  if (!tool) return refusal("unknown", `There is no tool named "${name}". ${suggest(name, [...tools.keys()])}`);
+  if (!tool)
+    return refusal(
+      "unknown",
+      `There is no tool named "${name}". ${tools.size > 0 ? suggest(name, [...tools.keys()]) : "There are no tools."}`,
+    );
   if (!isObject(args)) return refusal("invalid", `The arguments must be a JSON object, not ${preview(args)}.`);
 
   const fail = (error: unknown): Answer => ({ status: isToolError(error) ? "refused" : "broken", error });
@@ -57,11 +61,8 @@ export class Witness {
   /** Resolves to undefined if the observer has closed, or closes meanwhile. */
   async call(name: string, args: unknown = {}): Promise<Answer | undefined> {
     if (!this.observer.isOpen()) return undefined;
-    if (this.resultDelivered) this.step += 1;
-    this.resultDelivered = false;
-
     const argsText = asJsonText(args);
-    const call: CallEntry = { type: "call", name, args: JSON.parse(argsText), status: "pending", step: this.step };
+    const call = this.begin(name, argsText);
     this.observer.began(call);
     if (!this.observer.isOpen()) return undefined;
 
@@ -76,6 +77,17 @@ export class Witness {
     if (this.step > call.step) call.endStep = this.step;
     this.observer.ended(call, answer.status === "broken" ? answer.error : undefined);
     return this.observer.isOpen() ? answer : undefined;
+  }
+
+  /** The record of a call that is not run. */
+  attempt(name: string, args: unknown = {}): CallEntry {
+    return this.begin(name, asJsonText(args));
+  }
+
+  private begin(name: string, argsText: string): CallEntry {
+    if (this.resultDelivered) this.step += 1;
+    this.resultDelivered = false;
+    return { type: "call", name, args: JSON.parse(argsText), status: "pending", step: this.step };
   }
 }
 

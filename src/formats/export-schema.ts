@@ -46,6 +46,7 @@ const baselineTask = task
     passed: count,
     measures: z.record(z.string(), z.tuple([count, z.number(), amount])).optional(),
     broke: numbers.optional(),
+    failing: amount.optional(),
     reference: z.tuple([amount, amount]).optional(),
   })
   .refine(({ passed, trials }) => passed <= trials, "More passes than trials");

@@ -126,6 +126,10 @@ function taskWeakenings(baseline: Baseline, tasks: TaskInfo[], removedTasks: str
   const losses: [string, string[]][] = [
     ["removed", removedTasks.filter((id) => gated(baseline.tasks[id] as BaselineTask))],
     ["demoted to capability", where((before, after) => before.kind === "regression" && after.kind !== "regression")],
+    [
+      "must-pass and changed",
+      where((before, after) => before.mustPass && after.mustPass && before.fingerprint !== after.fingerprint),
+    ],
     ["no longer must-pass", where((before, after) => before.mustPass && !after.mustPass)],
     [
       "without a tag that a rule uses",

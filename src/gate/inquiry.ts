@@ -13,7 +13,7 @@ import {
 } from "./evidence.js";
 import { MAX_UNSCORED } from "./hard-rules.js";
 import type { Layout, Subject } from "./layout.js";
-import { baselineValues, changeRule, floorRule } from "./limit-rules.js";
+import { changeRule, floorRule } from "./limit-rules.js";
 import { changeLimitsOf, floorsOf } from "./measures.js";
 import { extentOf, meanRule, newTaskRule, tagRule, taskRule } from "./pass-rules.js";
 import type { Resolution } from "./resolution.js";
@@ -61,8 +61,11 @@ export class Inquiry {
 
   /** The trials on which the mean pass rate was last judged. No result chose them, so they give unbiased figures. */
   get extent(): Extent {
-    const { allocation = null, test } = this.resolution ?? {};
-    return extentOf(this.layout, allocation, test?.looks[this.mean.looks - 1]?.trials ?? 0);
+    return extentOf(this.layout, this.resolution?.allocation ?? null, this.#lastLook);
+  }
+
+  get #lastLook(): number {
+    return this.resolution?.test?.looks[this.mean.looks - 1]?.trials ?? 0;
   }
 
   *#opening(): Rule {
@@ -81,8 +84,9 @@ export class Inquiry {
       return undefined;
     }
     this.mean.open = false;
-    if (this.resolution) this.findings.push(...uncheckable(layout));
-    if (!hopeless && isOnlyTooSmall(layout, this.resolution)) this.#confirmSuspects();
+    if (hopeless || !isOnlyTooSmall(layout, this.resolution)) return undefined;
+    this.#confirmSuspects();
+    this.#checkLimits();
     return undefined;
   }
 
@@ -103,6 +107,11 @@ export class Inquiry {
     for (const [tag, subjects] of layout.tags) {
       this.#start(eitherWay(`the tag "${tag}"`, (unscored) => tagRule(layout, results, tag, subjects, unscored)));
     }
+  }
+
+  /** They start from the trials that the mean was judged on, so that no pass shows a figure beyond its limit. */
+  #checkLimits(): void {
+    const { layout, results } = this;
     const limits = [
       ...floorsOf(layout.run.policy).map((limit) => ({ limit, rule: floorRule })),
       ...(layout.changes?.comparable ? changeLimitsOf(layout.run.policy) : []).map((limit) => ({
@@ -112,7 +121,7 @@ export class Inquiry {
     ];
     if (limits.length === 0) return;
     const allocation = this.resolution?.allocation ?? null;
-    const sizes = allocation ? doubling(allocation.least, allocation.most) : [0];
+    const sizes = allocation ? doubling(Math.max(allocation.least, this.#lastLook), allocation.most) : [0];
     const context = { layout, results, extents: sizes.map((trials) => extentOf(layout, allocation, trials)) };
     for (const { limit, rule } of limits) {
       this.#start(eitherWay(limit.measure.label, (unscored) => rule(context, limit, unscored)));
@@ -127,6 +136,7 @@ export class Inquiry {
       meanRule(this.layout, this.results, this.resolution, unscored, onLook),
     );
     this.mean.open = false;
+    this.#checkLimits();
     return outcome;
   }
 
@@ -179,20 +189,11 @@ function isNew({ changes }: Layout, { before, task, mustPass }: Subject): boolea
 }
 
 /** False for a sequential run that is known to end without a pass, before any trial. */
-function canConclude(layout: Layout, resolution: Resolution | undefined): boolean {
-  if (!resolution) return true;
-  return resolution.resolvable && layout.changes?.findings.length === 0 && uncheckable(layout).length === 0;
+function canConclude({ changes }: Layout, resolution: Resolution | undefined): boolean {
+  return !resolution || (resolution.resolvable && changes?.findings.length === 0);
 }
 
-/** The policy's limits that the baseline has no figure for. */
-function uncheckable(layout: Layout): Finding[] {
-  return (layout.changes?.comparable ? changeLimitsOf(layout.run.policy) : []).flatMap((limit) => {
-    const values = baselineValues(layout, limit);
-    return !(values instanceof Map) && isFinding(values) ? values : [];
-  });
-}
-
-/** Such a suite cannot pass, but a task that has collapsed can still be shown. */
+/** Such a suite cannot pass, but a collapse or a broken limit can still be shown. */
 function isOnlyTooSmall({ changes, run }: Layout, resolution: Resolution | undefined): boolean {
   return resolution?.resolvable === false && run.policy.drop === undefined && changes?.findings.length === 0;
 }

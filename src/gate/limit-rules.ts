@@ -76,7 +76,9 @@ export function* changeRule(context: LimitContext, limit: Limit, unscored: Unsco
     if (pairs.length === 0) return notMeasured(layout, limit);
     const before = meanOf(pairs, (pair) => levelOf(measure, pair.before));
     const after = meanOf(pairs, (pair) => levelOf(measure, pair.after));
-    const excess = (isAmount ? after - before * (1 + value) : before - after - value) - TOLERANCE;
+    const excess =
+      (isAmount ? after - before - Math.max(before * value, measure.leastRise ?? 0) : before - after - value) -
+      TOLERANCE;
     // A share that never missed in these trials may still miss as often as the limit allows.
     const variance = sumOf(pairs, (pair) => varianceOfChange(pair) + (isAmount ? 0 : value / pair.after.count));
     const isLast = extent === extents.at(-1);
@@ -98,7 +100,7 @@ export function* changeRule(context: LimitContext, limit: Limit, unscored: Unsco
 }
 
 /** The baseline's figure for each task that a limit covers, or else why the limit cannot be checked. */
-export function baselineValues(layout: Layout, limit: Limit): Map<Subject, Moments> | Finding | Note {
+function baselineValues(layout: Layout, limit: Limit): Map<Subject, Moments> | Finding | Note {
   const { measure } = limit;
   const covered = layout.subjects.filter(({ task }) => covers(measure, task));
   if (covered.length === 0) return notMeasured(layout, limit);
@@ -168,7 +170,8 @@ function notMeasured({ run }: Layout, { measure, option }: Limit): Finding | Not
 }
 
 function notInBaseline({ run }: Layout, { measure, option }: Limit): Finding | Note {
-  const message = `${option} cannot be checked: the baseline does not hold ${measure.label} for these tasks. Freeze a new baseline.`;
+  const isUsage = measure.name === "cost" || measure.name === "tokens";
+  const message = `${option} cannot be checked: the baseline does not hold ${measure.label} for these tasks. Freeze a new baseline.${isUsage ? ` ${REPORT_USAGE}` : ""}`;
   if (run.approved) return { rule: "not-measured", message };
   return { verdict: "inconclusive", rule: "not-measured", message: `${message} Until then, --approve skips the rule.` };
 }

@@ -18,6 +18,8 @@ export interface Measure {
   /** Undefined if the trial has no such value; null if it should have one, which is unknown. */
   read(trial: TrialSummary): number | null | undefined;
   format(value: number): string;
+  /** A smaller rise is the machine's noise, whatever share of the baseline it is. */
+  leastRise?: number;
   tag?: string;
   /** For pass^k and pass@k: the trials that a task needs, and its figure in place of the mean. */
   repeats?: { k: number; figure(tally: Tally): number };
@@ -40,12 +42,15 @@ export const AMOUNTS = {
     ({ usage }) => usage && totalTokens(usage),
     (tokens) => String(Math.round(tokens)),
   ),
-  maxLatencyIncrease: amount(
-    "latency",
-    "the duration of a trial",
-    ({ latencyMs }) => latencyMs,
-    (ms) => `${Number(ms.toPrecision(3))} ms`,
-  ),
+  maxLatencyIncrease: {
+    ...amount(
+      "latency",
+      "the duration of a trial",
+      ({ latencyMs }) => latencyMs,
+      (ms) => `${Number(ms.toPrecision(3))} ms`,
+    ),
+    leastRise: 10,
+  },
 };
 
 const SCORES = { toolSelection: "tool selection", argumentAccuracy: "argument accuracy" };

@@ -32,10 +32,11 @@ const taskSchema = z
     tags: z.array(z.string()),
     measures: z.record(z.string(), z.tuple([trialCount.min(1), amount, amount])).optional(),
     broke: z.record(z.string(), trialCount).optional(),
+    failing: trialCount.optional(),
     reference: z.tuple([trialCount, trialCount.min(1)]).optional(),
   })
   .refine(
-    ({ passed, trials, reference = [0, 1] }) => passed <= trials && reference[0] <= reference[1],
+    ({ passed, trials, failing = 0, reference = [0, 1] }) => passed + failing <= trials && reference[0] <= reference[1],
     "More trials passed than were run",
   );
 

@@ -1,6 +1,6 @@
 import type { Finding } from "../core/result.js";
 import type { Allocation } from "../stats/allocation.js";
-import { evidenceOfCollapse } from "../stats/collapse.js";
+import { atLastPass, evidenceOfCollapse } from "../stats/collapse.js";
 import type { Look } from "../stats/drop-test.js";
 import { chanceOfFall, type TallyPair } from "../stats/exact-test.js";
 import { rateOf } from "../stats/reliability.js";
@@ -80,7 +80,7 @@ export function* taskRule(layout: Layout, results: Results, subject: Paired, uns
 }
 
 function collapsed(results: Results, subject: Paired, extent: Extent): Finding {
-  const { before, after } = pairOf(results, subject, extent, "left out");
+  const [before, { after }] = [atLastPass(subject.before), pairOf(results, subject, extent, "left out")];
   const { id } = subject.task;
   const message = `The task "${id}" collapsed: it passed ${after.passed} of ${count(after.trials, "trial")}, against ${before.passed} of ${before.trials} in the baseline.`;
   const index = results[subject.at]?.find((trial) => trial?.status === "failed")?.index;

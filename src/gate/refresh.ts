@@ -2,7 +2,7 @@ import type { Baseline, BaselineTask } from "../core/baseline.js";
 import { own } from "../core/json.js";
 import { DEFAULT_FALSE_BLOCK } from "../core/policy.js";
 import type { Finding } from "../core/result.js";
-import { evidenceOfCollapse } from "../stats/collapse.js";
+import { atLastPass, evidenceOfCollapse } from "../stats/collapse.js";
 import { chanceOfFall } from "../stats/exact-test.js";
 import type { Tally } from "../stats/reliability.js";
 import { sumOf } from "../stats/sums.js";
@@ -10,7 +10,7 @@ import { changeLimitsOf, measuredIn } from "./measures.js";
 import { describeFall } from "./pass-rules.js";
 import { count, percent } from "./words.js";
 
-const ACCEPT = "Find what caused it, or accept the new level with --approve.";
+const ACCEPT = "Find what caused it, or accept the new level with `trialgate baseline --approve`.";
 /** The reference follows an improvement only when it has less than this chance of being luck. */
 const IMPROVED = 0.001;
 
@@ -44,7 +44,13 @@ export function checkRefresh(
     const message = `Since the level that the baseline is held to, the pass rate ${describeFall(gated)}. ${ACCEPT}`;
     findings.push({ verdict: "block", rule: "ratchet", message });
   }
-  for (const { id, before, after } of gated.filter(
+  // Of a topped-up task, only the failures since its last pass can show a collapse.
+  const latest = gated.map(({ id, before, after }) =>
+    after.failing
+      ? { id, before: atLastPass(after), after: { passed: 0, trials: after.failing } }
+      : { id, before, after },
+  );
+  for (const { id, before, after } of latest.filter(
     (pair) => (evidenceOfCollapse(pair) * falseBlock) / 2 >= gated.length,
   )) {
     const message = `The task "${id}" passed ${after.passed} of ${count(after.trials, "trial")}, and is held to ${before.passed} of ${before.trials}. ${ACCEPT}`;
@@ -60,7 +66,12 @@ export function checkRefresh(
   const baseline: Baseline = {
     ...header,
     ...(rises.multiples.length > 0 && { sinceReference: Object.fromEntries(rises.multiples) }),
-    tasks: Object.fromEntries(Object.entries(tasks).map(([id, task]) => [id, withReference(task, references.get(id))])),
+    tasks: Object.fromEntries(
+      Object.entries(tasks).map(([id, task]) => [
+        id,
+        withReference(approved ? { ...task, failing: undefined } : task, references.get(id)),
+      ]),
+    ),
   };
   return { baseline, findings: [...findings, ...rises.findings] };
 }
@@ -86,7 +97,8 @@ function risesOf(
     const step = total("previous") > 0 ? total("after") / total("previous") : 1;
     const multiple = Number(((own(previous.sinceReference, measure.name) ?? 1) * step).toPrecision(4));
     multiples.push([measure.name, multiple]);
-    if (multiple <= 1 + value) continue;
+    const rise = (total("after") * (1 - 1 / multiple)) / known.length;
+    if (multiple <= 1 + value || rise < (measure.leastRise ?? 0)) continue;
     const message = `Since the level that the baseline is held to, ${measure.label} rose by ${percent(multiple - 1)}, and ${option} allows ${percent(value)}. ${ACCEPT}`;
     findings.push({ verdict: "block", rule: "ratchet", message });
   }

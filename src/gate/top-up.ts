@@ -3,7 +3,7 @@ import { own } from "../core/json.js";
 import type { Note } from "../core/result.js";
 import type { Run } from "../core/run.js";
 import type { TrialSummary } from "../core/trial.js";
-import { evidenceOfCollapse } from "../stats/collapse.js";
+import { atLastPass, evidenceOfCollapse, isReliable } from "../stats/collapse.js";
 import { chanceOfFall, type TallyPair } from "../stats/exact-test.js";
 import { pool } from "../stats/moments.js";
 import { sumOf } from "../stats/sums.js";
@@ -104,8 +104,11 @@ function pooled(before: BaselineTask, after: BaselineTask): BaselineTask {
     toMeasured(pool(fromMeasured(a), fromMeasured(b))),
   );
   const broke = merged(before.broke, after.broke, (a, b) => a + b);
+  const { failing = 0, ...rest } = before;
+  const isFailing = after.passed === 0 && isReliable(atLastPass(before));
   return {
-    ...before,
+    ...rest,
+    ...(isFailing && { failing: failing + after.trials }),
     passed: before.passed + after.passed,
     trials: before.trials + after.trials,
     ...(measures && { measures }),

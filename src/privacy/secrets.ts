@@ -8,7 +8,7 @@ const SECRET_VARIABLE = /(?:^|_)(?:(?:API)?KEY|TOKEN|CREDENTIALS?|WEBHOOK)(?:_|$
 const HARMLESS_VARIABLE = /_(?:FILE|PATH|DIR)$/i;
 const HARMLESS_VALUE = /^[a-z]{1,15}$/i;
 
-const FIELD = "[Aa]uthorization|(?:[Aa]pi|API)[-_]?(?:[Kk]ey|KEY)|client_?[Ss]ecret|access_?[Tt]oken";
+const FIELD = "(?<![A-Za-z_])[Aa]uthorization|(?:[Aa]pi|API)[-_]?(?:[Kk]ey|KEY)|client_?[Ss]ecret|access_?[Tt]oken";
 const SECRET_FIELD = new RegExp(`(?:${FIELD})$`, "i");
 const SECRET_FIELD_IN_JSON = new RegExp(`(?:${FIELD})":"`, "i");
 /** Tells `authorization: "Token 99a4…"` from `authorization: "approved"`. */

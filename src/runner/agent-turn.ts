@@ -139,7 +139,7 @@ export class AgentTurn implements CallObserver, ToolContext {
   private async callTool(name: string, args: unknown): Promise<unknown> {
     if (this.isFinished) {
       const message = `The agent called ${name} after its trial had ended. It must finish its work before it replies.`;
-      this.watcher.late({ kind: "crash", message });
+      this.watcher.late({ kind: "crash", message, call: this.witness.attempt(name, args) });
     }
     const answer = await this.witness.call(name, args);
     if (!answer) return parked();

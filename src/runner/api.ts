@@ -8,7 +8,7 @@ import type { Suite } from "../suites/suite.js";
 import type { BaselineOptions, GateOptions, PlanOptions, RunOptions } from "./library-options.js";
 
 /** Runs a fixed number of trials of each task, in this process. */
-export async function run(suite: Suite, options: RunOptions = {}): Promise<RunResult> {
+export async function run(suite: Suite, options: GateOptions = {}): Promise<RunResult> {
   return (await import("./library.js")).run(suite, options);
 }
 

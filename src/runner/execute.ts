@@ -1,12 +1,14 @@
 import { MAX_WAIT_MS } from "../core/errors.js";
 import type { Progress } from "../core/progress.js";
-import { type Interruption, isAgentsFault, type TrialKey, type TrialSummary, trialId } from "../core/trial.js";
-import { decodeSummary, type EncodedTrial, encodeTrial } from "../store/encode.js";
+import { type TrialKey, type TrialSummary, trialId } from "../core/trial.js";
+import { decodeSummary, type EncodedTrial } from "../store/encode.js";
 import type { Store } from "../store/store.js";
 import type { Executor } from "./executor.js";
 import type { Lane } from "./lane.js";
+import { afterLateCrash } from "./late-crash.js";
 import { Pace } from "./pace.js";
 import { TrialWriter } from "./trial-writer.js";
+import type { LateCrash } from "./watcher.js";
 
 export interface ExecuteOptions {
   executor: Executor;
@@ -39,7 +41,7 @@ export async function execute(lanes: Lane[], options: ExecuteOptions): Promise<v
   }
 
   async function runOne(lane: Lane, key: TrialKey): Promise<void> {
-    let lateCrash: Interruption | undefined;
+    let lateCrash: LateCrash | undefined;
     let hasEnded = false;
     const encoded = await executor.run(await lane.request(key), (crash) => {
       lateCrash = crash;
@@ -73,13 +75,10 @@ export async function execute(lanes: Lane[], options: ExecuteOptions): Promise<v
     if (inFlight === 0) finish();
   }
 
-  /** A late crash takes back a pass that is already stored. */
-  function amend(lane: Lane, key: TrialKey, crash: Interruption): void {
+  function amend(lane: Lane, key: TrialKey, crash: LateCrash): void {
     amending = Promise.all([amending, writer.flush()]).then(async () => {
-      const trial = await store.trial(lane.run.id, key);
-      if (trial.status !== "passed") return;
-      const status = isAgentsFault(crash) ? "failed" : "errored";
-      const encoded = encodeTrial({ ...trial, status, interruption: crash });
+      const encoded = await afterLateCrash(await store.trial(lane.run.id, key), crash, executor);
+      if (!encoded) return;
       await store.replaceTrial({ runId: lane.run.id, summary: count(lane, encoded), encoded });
     });
     amending.catch((error) => abort(error));

@@ -1,8 +1,8 @@
-import type { Interruption } from "../core/trial.js";
 import type { EncodedTrial } from "../store/encode.js";
 import type { PreparedSuite, SuiteOutline } from "../suites/prepared.js";
 import { Host } from "./host.js";
 import type { TrialRequest } from "./trial.js";
+import type { LateCrash } from "./watcher.js";
 
 /** Where a suite's trials run: in this process, or in child processes. */
 export interface Executor {
@@ -14,7 +14,7 @@ export interface Executor {
   /** Throws a SetupError if the agent cannot work, say for want of a key. */
   checkAgent(variant: string | undefined): Promise<void>;
   /** `onLateCrash` is for an error that the agent's leftovers throw after the trial has ended. */
-  run(request: TrialRequest, onLateCrash: (crash: Interruption) => void): Promise<EncodedTrial>;
+  run(request: TrialRequest, onLateCrash: (crash: LateCrash) => void): Promise<EncodedTrial>;
   /** Gives late crashes a moment to arrive. */
   settle(): Promise<void>;
   /** Stops whatever is still in flight. */

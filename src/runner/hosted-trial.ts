@@ -3,7 +3,7 @@ import type { CallEntry, TranscriptEntry } from "../core/transcript.js";
 import type { Interruption } from "../core/trial.js";
 import { JournalWriter } from "./journal.js";
 import { JOURNAL_FD } from "./protocol.js";
-import type { Phase, Spend, Watcher } from "./watcher.js";
+import type { LateCrash, Phase, Spend, Watcher } from "./watcher.js";
 
 // Trials share a worker's one thread. Every promise, timer and socket is tagged with the trial that made it, so that
 // a stray error, an exit or an endless loop is charged to that trial and to no other.
@@ -40,7 +40,7 @@ export class HostedTrial implements Watcher {
 
   constructor(
     readonly id: number,
-    readonly late: (interruption: Interruption) => void,
+    readonly late: (crash: LateCrash) => void,
   ) {
     this.phaseStartedAt = this.now();
   }

@@ -55,7 +55,7 @@ const selected = { ...common, task: names, tag: names, index: z.int().min(0).opt
 const single = { ...selected, variant: z.string().optional(), tier: z.enum(["commit", "merge", "nightly"]).optional() };
 
 const SCHEMAS = {
-  run: z.strictObject(single),
+  run: z.strictObject({ ...single, baseline }),
   gate: z.strictObject({ ...single, baseline }),
   runVariants: z.strictObject(selected),
   baseline: z.strictObject({ ...common, baseline, fresh: z.boolean().optional() }),

@@ -32,7 +32,7 @@ import { lanesFor } from "./resume.js";
 /** Where each result's trials are: a folder, or a store in memory that lives as long as the result. */
 const homes = new WeakMap<object, Store | string>();
 
-export async function run(suite: Suite, options: RunOptions): Promise<RunResult> {
+export async function run(suite: Suite, options: GateOptions): Promise<RunResult> {
   checkOptions("run", options);
   return runOne(suite, "run", options);
 }

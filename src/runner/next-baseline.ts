@@ -82,7 +82,7 @@ export function afterPlainRun(previous: Baseline, run: Run, trials: TrialSummary
   const held = checkRefresh(previous, baseline);
   const [lowered] = held.findings;
   if (!lowered) return { baseline: held.baseline, findings: [], notes };
-  const message = `The run was not added to the baseline, which it would lower by more than luck explains. Either the baseline was very lucky or the agent has changed; \`trialgate baseline --approve\` accepts the lower level.`;
+  const message = `The run was not added to the baseline, which it would lower. ${lowered.message}`;
   return { findings: [], notes: [{ rule: "not-pooled", message }] };
 }
 

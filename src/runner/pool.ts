@@ -1,5 +1,4 @@
 import { callsIn } from "../core/transcript.js";
-import type { Interruption } from "../core/trial.js";
 import { isBrokenInvariant } from "../gate/hard-rules.js";
 import { decodeSummary, type EncodedTrial, encodeTrial } from "../store/encode.js";
 import type { CompiledEval } from "../suites/compile.js";
@@ -9,9 +8,10 @@ import { recoverAttempt, ungradedTrial } from "./recover.js";
 import { retryOf } from "./retry.js";
 import { Seat } from "./seat.js";
 import type { TrialRequest } from "./trial.js";
+import type { LateCrash } from "./watcher.js";
 import { WorkerDied, type WorkerOptions, type WorkerProcess } from "./worker-process.js";
 
-type OnLateCrash = (crash: Interruption) => void;
+type OnLateCrash = (crash: LateCrash) => void;
 
 export interface PoolOptions extends WorkerOptions {
   maxWorkers: number;

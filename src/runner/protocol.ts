@@ -1,9 +1,9 @@
 import type { Problem } from "../core/errors.js";
-import type { Interruption } from "../core/trial.js";
 import type { EncodedTrial } from "../store/encode.js";
 import type { CompiledEval } from "../suites/compile.js";
 import type { SuiteOutline } from "../suites/prepared.js";
 import type { TrialRequest } from "./trial.js";
+import type { LateCrash } from "./watcher.js";
 
 /** What a worker can be asked, and what it answers. */
 export interface Jobs {
@@ -21,7 +21,7 @@ export type Reply =
   | { id: number; output: unknown }
   | { id: number; problems: Problem[] }
   | { id: number; error: string }
-  | { id: number; lateCrash: Interruption };
+  | { id: number; lateCrash: LateCrash };
 
 /** The worker's file descriptor for its journal. */
 export const JOURNAL_FD = 4;

@@ -1,11 +1,11 @@
 import { setImmediate as nextTurn } from "node:timers/promises";
 import { MAX_WAIT_MS, SetupError } from "../core/errors.js";
-import type { Interruption } from "../core/trial.js";
 import type { EncodedTrial } from "../store/encode.js";
 import type { CompiledEval } from "../suites/compile.js";
 import type { SuiteOutline, Timeouts } from "../suites/prepared.js";
 import { CLOSE_TIMEOUT_MS } from "./protocol.js";
 import type { TrialRequest } from "./trial.js";
+import type { LateCrash } from "./watcher.js";
 import { WorkerDied, type WorkerOptions, WorkerProcess } from "./worker-process.js";
 
 const WATCH_EVERY_MS = 100;
@@ -44,7 +44,7 @@ export class Seat {
     await this.worker?.ask("checkAgent", variant);
   }
 
-  async run(request: TrialRequest, onLateCrash?: (crash: Interruption) => void): Promise<EncodedTrial> {
+  async run(request: TrialRequest, onLateCrash?: (crash: LateCrash) => void): Promise<EncodedTrial> {
     this.busy += 1;
     try {
       while (!this.isLoaded || !this.worker?.isAlive) await this.load();

@@ -6,6 +6,12 @@ export type Phase = "agent" | "harness";
 
 export type Spend = Pick<TrialSummary, "usage" | "costUsd" | "model">;
 
+/** What an agent's leftovers did after its turn. */
+export interface LateCrash extends Interruption {
+  /** A call that came too late to run. It is an attempt all the same. */
+  call?: CallEntry;
+}
+
 /** How the process that hosts a trial follows it, so that it can say what happened if the trial takes it down. */
 export interface Watcher {
   /** The trial's own clock in milliseconds, which stands still while another trial blocks the process. */
@@ -18,7 +24,7 @@ export interface Watcher {
   answered(position: number, call: CallEntry): void;
   spent(spend: Spend): void;
   /** Something went wrong after the agent's turn, when the trial may already be stored. */
-  late(interruption: Interruption): void;
+  late(crash: LateCrash): void;
 }
 
 const ignore = (): void => {};

@@ -5,9 +5,9 @@ import { tmpdir } from "node:os";
 import { join } from "node:path";
 import { createInterface } from "node:readline";
 import { SetupError } from "../core/errors.js";
-import type { Interruption } from "../core/trial.js";
 import { type Marker, type Note, readMarker, readNotes } from "./journal.js";
 import type { Jobs, Question, Reply } from "./protocol.js";
+import type { LateCrash } from "./watcher.js";
 
 /** How long a dead worker's last output is waited for; a process that it started may hold its pipes open. */
 const LAST_OUTPUT_MS = 50;
@@ -45,7 +45,7 @@ export class WorkerProcess {
   private readonly child: ChildProcess;
   private readonly journal: number;
   private readonly open = new Map<number, OpenQuestion>();
-  private readonly lateCrashHandlers = new Map<number, (crash: Interruption) => void>();
+  private readonly lateCrashHandlers = new Map<number, (crash: LateCrash) => void>();
   private outbox: Question[] = [];
   private lastId = 0;
   private death: string | undefined;
@@ -83,7 +83,7 @@ export class WorkerProcess {
   ask<Kind extends keyof Jobs>(
     kind: Kind,
     input: Jobs[Kind]["input"],
-    onLateCrash?: (crash: Interruption) => void,
+    onLateCrash?: (crash: LateCrash) => void,
   ): Promise<Jobs[Kind]["output"]> {
     if (this.death !== undefined) return Promise.reject(new WorkerDied(this.death));
     const id = ++this.lastId;

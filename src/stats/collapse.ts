@@ -10,12 +10,18 @@ export function isReliable({ passed, trials }: Tally): boolean {
   return trials - passed <= Math.floor(trials / 10);
 }
 
+/** A tally less the failures that were pooled into it since its last pass, which may be a collapse themselves. */
+export function atLastPass({ passed, trials, failing = 0 }: Tally & { failing?: number }): Tally {
+  return { passed, trials: trials - failing };
+}
+
 /**
  * How much likelier these results are if a reliable task collapsed than if it had one pass rate throughout, even
  * the rate that fits them best. For an unchanged task this ever reaches 1/x with a chance of at most x, however often
  * it is looked at (Ville's inequality).
  */
-export function evidenceOfCollapse({ before, after }: TallyPair): number {
+export function evidenceOfCollapse({ before: pooled, after }: TallyPair): number {
+  const before = atLastPass(pooled);
   if (!isReliable(before)) return 0;
   let logBefore = -Math.log(Math.floor(before.trials / 10) + 1);
   for (let failure = 0; failure < before.trials - before.passed; failure++) {

@@ -32,18 +32,22 @@ function canonicalSource(fn: object): string {
   const source = String(fn);
   let result = sources.get(source);
   if (result === undefined) {
-    const tokens = [...jsTokens(source.replace(/(?:\(0, ?)?__vi\w+__\./g, ""))];
-    result = tokens.map((token, at) => canonicalToken(token, tokens[at - 1]?.value === ".")).join("");
-    // Bundlers spell out `{ after }` as `{ after: after2 }` when they rename.
-    result = result.replace(/\b(\w+) :\1 /g, "$1 ");
+    const tokens = [...jsTokens(source.replace(/\(0, ?__vi\w+__\.(\w+)\)|__vi\w+__\./g, "$1"))];
+    result = tokens
+      .map((token, at) => canonicalToken(token, tokens[at - 1]?.value === "."))
+      .join("")
+      .replace(/,(?=[)\]}])/g, "")
+      .replace(/\((\w+ )\)=>/g, "$1=>")
+      // Bundlers spell out `{ after }` as `{ after: after2 }` when they rename.
+      .replace(/\b(\w+) :\1 /g, "$1 ");
     sources.set(source, result);
   }
   return result;
 }
 
 function canonicalToken({ type, value }: { type: string; value: string }, isProperty: boolean): string {
-  if (type === "IdentifierName") return `${isProperty ? value : value.replace(/\d+$/, "")} `;
+  if (type === "IdentifierName") return `${isProperty ? value : value.replace(/(?<=[a-z])[2-9]$/i, "")} `;
   if (type === "StringLiteral") return `"${value.slice(1, -1)}"`;
   if (type === "NumericLiteral") return String(Number(value.replaceAll("_", "")));
-  return /Comment|WhiteSpace|LineTerminator/.test(type) || "();,".includes(value) ? "" : value;
+  return /Comment|WhiteSpace|LineTerminator/.test(type) || value === ";" ? "" : value;
 }

@@ -1,0 +1,20 @@
+import { isAgentsFault, type Trial } from "../core/trial.js";
+import { type EncodedTrial, encodeTrial } from "../store/encode.js";
+import type { Executor } from "./executor.js";
+import type { LateCrash } from "./watcher.js";
+
+/** What a stored trial becomes after a late crash; undefined if it stays as it is. */
+export async function afterLateCrash(
+  trial: Trial,
+  { call, ...interruption }: LateCrash,
+  executor: Executor,
+): Promise<EncodedTrial | undefined> {
+  if (call) {
+    // Graded again with the call, which may break an invariant.
+    const { task, index, seed, retries } = trial;
+    const recording = { ...trial, transcript: [...trial.transcript, call], interruption };
+    return executor.run({ task, index, seed, retries, recording }, () => {});
+  }
+  if (trial.status !== "passed") return undefined;
+  return encodeTrial({ ...trial, status: isAgentsFault(interruption) ? "failed" : "errored", interruption });
+}
