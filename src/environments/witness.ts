@@ -1,6 +1,7 @@
 import type { StandardSchemaV1 } from "@standard-schema/spec";
 import { isToolError, messageOf, suggest, ToolError } from "../core/errors.js";
 import { formatPath, isObject, type Json, preview } from "../core/json.js";
+import { isPromise } from "../core/promises.js";
 import type { CallEntry, CallStatus } from "../core/transcript.js";
 import type { ToolContext } from "./environment.js";
 import type { Toolbox } from "./tool.js";
@@ -36,7 +37,7 @@ export function answerCall(
   const run = (checked: StandardSchemaV1.Result<unknown>): Answer | Promise<Answer> => {
     if (checked.issues) return refusal("invalid", `Invalid arguments: ${checked.issues.map(describeIssue).join("; ")}`);
     const result = tool.run(checked.value, handle, context);
-    return isThenable(result) ? Promise.resolve(result).then(succeed).catch(fail) : succeed(result);
+    return isPromise(result) ? Promise.resolve(result).then(succeed).catch(fail) : succeed(result);
   };
   try {
     const checked = tool.validate(args);
@@ -120,8 +121,4 @@ function asJsonText(args: unknown): string {
   } catch (error) {
     return JSON.stringify(`(${messageOf(error)})`);
   }
-}
-
-function isThenable(value: unknown): value is PromiseLike<unknown> {
-  return typeof (value as PromiseLike<unknown> | undefined)?.then === "function";
 }

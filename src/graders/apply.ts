@@ -1,8 +1,9 @@
 import { messageOf } from "../core/errors.js";
 import type { Grade, Grader, GraderInput } from "../core/grade.js";
+import { isPromise } from "../core/promises.js";
 import type { Retry } from "../core/trial.js";
 import { inputFor } from "./evidence.js";
-import { isPromise, type Judgement, readResult } from "./result.js";
+import { type Judgement, readResult } from "./result.js";
 
 export interface NamedGrader {
   name: string;

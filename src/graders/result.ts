@@ -1,15 +1,12 @@
 import { inspect } from "node:util";
 import type { Grade, GradeDetails, GradeStatus } from "../core/grade.js";
 import { copyAsJson, isObject, preview } from "../core/json.js";
+import { isPromise } from "../core/promises.js";
 
 /** A grade, before it is given its grader's name. */
 export type Judgement = Omit<Grade, "grader" | "invariant">;
 
 const STATUSES: readonly unknown[] = ["pass", "fail", "unknown", "error"] satisfies GradeStatus[];
-
-export function isPromise(value: unknown): value is PromiseLike<unknown> {
-  return typeof (value as PromiseLike<unknown> | null | undefined)?.then === "function";
-}
 
 /** Reads what a grader returned. Whatever is not clearly a verdict is an error. */
 export function readResult(result: unknown): Judgement {

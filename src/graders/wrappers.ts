@@ -1,10 +1,11 @@
 import type { PathProblem } from "../core/errors.js";
 import type { GradeDetails, Grader, ToolDescriptions } from "../core/grade.js";
+import { isPromise } from "../core/promises.js";
 import type { Untyped } from "../core/transcript.js";
 import { builtIn } from "./built-in.js";
 import { checkFunction } from "./check-names.js";
 import { checkMark } from "./combine.js";
-import { isPromise, type Judgement, reaches, readResult } from "./result.js";
+import { type Judgement, reaches, readResult } from "./result.js";
 
 /** Passes when the grader fails, and fails when it passes. Unknown and error stay so. */
 export function not<State = Untyped, Tools = Untyped>(grader: Grader<State, Tools>): Grader<State, Tools> {

@@ -1,6 +1,6 @@
-import { withDeadline } from "../core/deadline.js";
 import { messageOf } from "../core/errors.js";
 import type { Json } from "../core/json.js";
+import { withDeadline } from "../core/promises.js";
 import type { Retry } from "../core/trial.js";
 import type { World, WorldRequest } from "../environments/environment.js";
 import type { PreparedSuite } from "../suites/prepared.js";

@@ -1,7 +1,7 @@
-import { withDeadline } from "../core/deadline.js";
 import { isSetupError, messageOf, type PathProblem, SetupError } from "../core/errors.js";
 import type { ToolDescriptions } from "../core/grade.js";
 import type { Json } from "../core/json.js";
+import { withDeadline } from "../core/promises.js";
 import { checkComparison, type StateComparison } from "../environments/diff.js";
 import type { Environment, Fixture, ToolDefinition } from "../environments/environment.js";
 import { compileTool, type Tool, type Toolbox } from "../environments/tool.js";

@@ -1,7 +1,7 @@
-import { withDeadline } from "../core/deadline.js";
 import { messageOf, type PathProblem } from "../core/errors.js";
 import type { Grader, ToolDescriptions } from "../core/grade.js";
 import type { Json, Path } from "../core/json.js";
+import { withDeadline } from "../core/promises.js";
 import type { TaskInfo } from "../core/suite-info.js";
 import type { Task } from "../core/task.js";
 import { cannedTool, type Toolbox } from "../environments/tool.js";
