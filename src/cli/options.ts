@@ -1,4 +1,5 @@
 import { type Command, InvalidArgumentError, Option } from "commander";
+import { TIERS } from "../core/run.js";
 import type { RunSettings } from "../runner/new-run.js";
 
 export interface StoreOptions {
@@ -56,11 +57,9 @@ export function addTierOptions(command: Command): Command {
     .option("--tag <name>", "only tasks with this tag; may be repeated", collect)
     .option("--variant <name>", "only this variant of the agent; may be repeated", collect)
     .addOption(
-      new Option("--tier <name>", "commit: all must pass; merge: the gate; nightly: everything, never blocks").choices([
-        "commit",
-        "merge",
-        "nightly",
-      ]),
+      new Option("--tier <name>", "commit: all must pass; merge: the gate; nightly: everything, never blocks").choices(
+        TIERS,
+      ),
     )
     .option("--approve", "accept changes that weaken the gate or alter what is measured")
     .option("--webhook <url>", "where the nightly tier sends alerts (default: TRIALGATE_WEBHOOK)");

@@ -4,8 +4,9 @@ import type { SuiteInfo } from "./suite-info.js";
 /** The command that made the run. */
 export type RunKind = "run" | "baseline" | "gate" | "import" | "grade";
 
+export const TIERS = ["commit", "merge", "nightly"] as const;
 /** `commit`: every trial must pass. `merge`: the statistical gate. `nightly`: a fixed size, and it never blocks. */
-export type Tier = "commit" | "merge" | "nightly";
+export type Tier = (typeof TIERS)[number];
 
 /** A run's header. With its trials, it is all that a verdict is computed from. */
 export interface Run extends SuiteInfo {

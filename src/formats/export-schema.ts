@@ -1,5 +1,5 @@
 import * as z from "zod";
-import type { Run } from "../core/run.js";
+import { type Run, TIERS } from "../core/run.js";
 import type { Trial } from "../core/trial.js";
 
 // These schemas only check. The reader keeps each line as it was written, with any field that a later release added.
@@ -72,7 +72,7 @@ const run = z.object({
   seed: z.number().nullable(),
   trialsPerTask: z.int().positive().nullable(),
   mustPassTrials: count.optional(),
-  tier: z.enum(["commit", "merge", "nightly"]).optional(),
+  tier: z.enum(TIERS).optional(),
   maxSpendUsd: amount.optional(),
   onlyIndex: count.optional(),
   skippedTasks: strings.optional(),

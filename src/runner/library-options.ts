@@ -1,6 +1,7 @@
 import * as z from "zod";
 import type { Baseline } from "../core/baseline.js";
 import type { Progress } from "../core/progress.js";
+import { TIERS } from "../core/run.js";
 import { ProblemList } from "../suites/places.js";
 import { concurrencySchema, trialsSchema } from "../suites/schemas.js";
 import { shapeProblems } from "../suites/shape.js";
@@ -52,7 +53,7 @@ const common = {
   onProgress: z.custom((value) => typeof value === "function", "It must be a function.").optional(),
 };
 const selected = { ...common, task: names, tag: names, index: z.int().min(0).optional() };
-const single = { ...selected, variant: z.string().optional(), tier: z.enum(["commit", "merge", "nightly"]).optional() };
+const single = { ...selected, variant: z.string().optional(), tier: z.enum(TIERS).optional() };
 
 const SCHEMAS = {
   run: z.strictObject({ ...single, baseline }),

@@ -45,8 +45,7 @@ export function afterBaselineRun(
   { fresh }: BaselineSettings,
 ): BaselineUpdate {
   const frozen = baselineOf(run, trials);
-  const unfit =
-    whyUnfit(frozen) ?? (trials.length < run.tasks.length * (run.trialsPerTask ?? 1) ? UNFINISHED : undefined);
+  const unfit = whyUnfit(frozen) ?? (hasAllTrials(run, trials) ? undefined : "The run is unfinished.");
   if (unfit) return refused(`${unfit} Go on with --resume.`);
   if (!previous) return { baseline: frozen, findings: [], notes: [] };
   if (previous.runs.includes(run.id)) return { baseline: previous, findings: [], notes: [] };
@@ -65,16 +64,10 @@ export function afterBaselineRun(
   return { baseline, findings, notes: [...(pooled?.notes ?? []), ...adopted] };
 }
 
-const UNFINISHED = "The run is unfinished.";
-
 /** After any other fixed-size run of the baseline's own agent. Only `baseline` adds tasks, so none slips past the gate. */
 export function afterPlainRun(previous: Baseline, run: Run, trials: TrialSummary[]): BaselineUpdate {
   const tasks = run.tasks.filter((task) => isRecorded(previous, task));
-  const isEvidence =
-    run.kind === "run" && run.tier !== "commit" && run.onlyIndex === undefined && !previous.runs.includes(run.id);
-  const isFinished = trials.length >= run.tasks.length * (run.trialsPerTask ?? 1);
-  if (!isEvidence || !isFinished || tasks.length === 0 || !isSameAgent(previous, run))
-    return { findings: [], notes: [] };
+  if (!mayTopUp(previous, run) || !hasAllTrials(run, trials) || tasks.length === 0) return { findings: [], notes: [] };
 
   const { baseline, notes } = topUpBaseline(previous, { ...run, tasks, approved: undefined }, trials);
   if (baseline === previous) return { findings: [], notes };
@@ -90,10 +83,20 @@ export function afterPlainRun(previous: Baseline, run: Run, trials: TrialSummary
 export async function withStoredRuns(baseline: Baseline, store: Store): Promise<Baseline> {
   let pooled = baseline;
   for await (const run of store.runs(baseline.suite)) {
-    if (run.kind !== "run" || pooled.runs.includes(run.id) || !isSameAgent(pooled, run)) continue;
+    if (!mayTopUp(pooled, run)) continue;
     pooled = afterPlainRun(pooled, run, await store.summaries(run.id)).baseline ?? pooled;
   }
   return pooled;
+}
+
+/** Whether its header shows a run to be new evidence about the baseline's own agent. */
+function mayTopUp(baseline: Baseline, run: Run): boolean {
+  const isFixedSize = run.kind === "run" && run.tier !== "commit" && run.onlyIndex === undefined;
+  return isFixedSize && !baseline.runs.includes(run.id) && isSameAgent(baseline, run);
+}
+
+function hasAllTrials(run: Run, trials: TrialSummary[]): boolean {
+  return trials.length >= run.tasks.length * (run.trialsPerTask ?? 1);
 }
 
 function isRecorded(baseline: Baseline, { id, fingerprint }: TaskInfo): boolean {

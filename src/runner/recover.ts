@@ -8,13 +8,7 @@ import type { WorkerDied } from "./worker-process.js";
 /** What a trial had done when its worker ended, from that worker's journal. */
 export function recoverAttempt(death: WorkerDied, timeouts: Timeouts): Attempt {
   const marker = death.culprit?.marker;
-  const attempt: Omit<Attempt, "interruption"> = {
-    transcript: [],
-    reply: "",
-    usage: null,
-    costUsd: null,
-    latencyMs: null,
-  };
+  const attempt = emptyAttempt(blame(death, timeouts));
   for (const note of death.notes) {
     if ("spend" in note) Object.assign(attempt, note.spend);
     else if ("answered" in note) {
@@ -27,7 +21,7 @@ export function recoverAttempt(death: WorkerDied, timeouts: Timeouts): Attempt {
   }
   attempt.transcript = attempt.transcript.filter(Boolean);
   if (marker?.phase === "agent") attempt.latencyMs = Math.round(marker.usedMs + Date.now() - marker.since);
-  return { ...attempt, interruption: blame(death, timeouts) };
+  return attempt;
 }
 
 function blame({ message: how, notes, culprit }: WorkerDied, { agentMs }: Timeouts): Interruption {
