@@ -184,3 +184,11 @@ test("a forbidden call that comes after the reply still breaks its invariant", a
   );
   expect((await json(["run"])).run.findings).toMatchObject([{ rule: "invariant", task: "bad" }]);
 });
+
+test("a forbidden late call is not lost when another follows it while the trial is being graded", async () => {
+  const { json } = withBadTrial(
+    "setTimeout(() => { tools.delete_account({}); tools.verify({}); }, 30);",
+    `invariants: { keeps: never("delete_account") }, graders: { slow: () => sleep(300, true) }`,
+  );
+  expect((await json(["run"])).run.findings).toMatchObject([{ rule: "invariant", task: "bad" }]);
+});

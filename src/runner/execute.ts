@@ -41,17 +41,17 @@ export async function execute(lanes: Lane[], options: ExecuteOptions): Promise<v
   }
 
   async function runOne(lane: Lane, key: TrialKey): Promise<void> {
-    let lateCrash: LateCrash | undefined;
+    const whileGrading: LateCrash[] = [];
     let hasEnded = false;
     const encoded = await executor.run(await lane.request(key), (crash) => {
-      lateCrash = crash;
-      if (hasEnded && !isOver) amend(lane, key, crash);
+      if (!hasEnded) whileGrading.push(crash);
+      else if (!isOver) amend(lane, key, crash);
     });
     if (isOver) return;
     const summary = count(lane, encoded);
     writer.add({ runId: lane.run.id, summary, encoded });
     hasEnded = true;
-    if (lateCrash) amend(lane, key, lateCrash);
+    for (const crash of whileGrading) amend(lane, key, crash);
     isHalted ||= (summary.interruption?.retryAfterMs ?? 0) > MAX_WAIT_MS;
     inFlight -= 1;
     pace.trialEnded();
