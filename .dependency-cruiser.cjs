@@ -1,4 +1,15 @@
-const belowSuites = ["core", "stats", "formats", "environments", "models", "agents", "graders", "gate", "store"];
+const belowSuites = [
+  "core",
+  "stats",
+  "formats",
+  "environments",
+  "models",
+  "agents",
+  "graders",
+  "judges",
+  "gate",
+  "store",
+];
 
 /** What each folder of `src` may import, besides itself. `cli` and `index.ts` are wiring and may import anything. */
 const allowed = {
@@ -10,6 +21,7 @@ const allowed = {
   models: ["core", "privacy"],
   agents: ["core", "privacy", "formats", "models"],
   graders: ["core", "privacy", "environments"],
+  judges: ["core", "privacy", "stats", "models", "graders"],
   gate: ["core", "privacy", "stats"],
   store: ["core", "privacy"],
   suites: [...belowSuites, "privacy"],

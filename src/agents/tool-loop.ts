@@ -1,10 +1,10 @@
-import type { ModelMessage, ToolResultPart } from "ai";
+import type { ModelMessage } from "ai";
 import type { Agent, AgentInput } from "../core/agent.js";
-import { isToolError, SetupError, suggest } from "../core/errors.js";
+import { SetupError, suggest } from "../core/errors.js";
 import { isObject, own, preview } from "../core/json.js";
-import type { RequestedCall } from "../models/generate.js";
 import { chooseModel } from "../models/model.js";
 import type { ModelChoice, Sampling } from "../models/options.js";
+import { asModelMessages, stepUntilReply } from "./model-steps.js";
 
 export interface ToolLoopOptions extends Sampling {
   model: ModelChoice;
@@ -22,23 +22,13 @@ export function toolLoop(options: ToolLoopOptions): Agent {
   const model = chooseModel(choice);
 
   const agent: Agent = async (turn) => {
-    const { tools, signal, record, callTool } = turn;
-    const { generate } = await import("../models/generate.js");
+    const { tools, signal, record } = turn;
     const given = turn.messages.filter(({ role }) => role === "system").map(({ content }) => content);
     const instructions = [system, ...given].filter(Boolean).join("\n\n") || undefined;
     const messages = conversationOf(turn);
     const request = { system: instructions, messages, tools, sampling, signal, waiting: record.waiting };
-
-    for (let step = 0; step < maxSteps; step++) {
-      const generation = await generate(model, request);
-      const { text, reasoning, calls, usage } = generation;
-      messages.push(...generation.messages);
-      if (reasoning) record.reasoning(reasoning);
-      if (text && calls.length > 0) record.message(text);
-      await record.modelCall({ model: model.name, usage });
-      if (calls.length === 0) return text;
-      messages.push({ role: "tool", content: await Promise.all(calls.map((call) => answer(call, callTool))) });
-    }
+    const reply = await stepUntilReply(model, request, turn, maxSteps);
+    if (reply !== undefined) return reply;
     throw new Error(`The model was still calling tools after ${maxSteps} steps (toolLoop's maxSteps).`);
   };
   agent.settings = { adapter: "toolLoop", ...options, model: model.identity };
@@ -53,19 +43,8 @@ export function toolLoop(options: ToolLoopOptions): Agent {
 /** Kept in `memory`, so that a later turn of the trial still sees the earlier calls and their results. */
 function conversationOf({ memory, messages, input }: AgentInput): ModelMessage[] {
   if (memory.toolLoop) memory.toolLoop.push({ role: "user", content: input });
-  else memory.toolLoop = messages.filter(({ role }) => role !== "system");
+  else memory.toolLoop = asModelMessages(messages.filter(({ role }) => role !== "system"));
   return memory.toolLoop;
-}
-
-async function answer({ id, name, args }: RequestedCall, callTool: AgentInput["callTool"]): Promise<ToolResultPart> {
-  const part = { type: "tool-result", toolCallId: id, toolName: name } as const;
-  try {
-    const value = (await callTool(name, args)) ?? null;
-    return { ...part, output: typeof value === "string" ? { type: "text", value } : { type: "json", value } };
-  } catch (error) {
-    if (!isToolError(error)) throw error;
-    return { ...part, output: { type: "error-text", value: error.message } };
-  }
 }
 
 type Rule = [wanted: string, holds: (value: unknown) => boolean];

@@ -1,5 +1,5 @@
 import type { JsonObject } from "./json.js";
-import type { Message, Untyped, UntypedTools } from "./transcript.js";
+import type { CallEntry, Message, Untyped, UntypedTools } from "./transcript.js";
 import type { Usage } from "./usage.js";
 
 /** Calls the tool, and rejects with a ToolError if it refuses. */
@@ -19,6 +19,9 @@ export interface ModelCall {
   costUsd?: number;
 }
 
+/** Without a status, it succeeded unless it has an `error`. */
+export type OwnCall = Pick<CallEntry, "name" | "args" | "result" | "error"> & Partial<Pick<CallEntry, "status">>;
+
 /** Lets an agent report as it goes, so that a trial which is cut short keeps what it said and spent. */
 export interface Recorder {
   /** A message to the user before the final reply. */
@@ -26,14 +29,19 @@ export interface Recorder {
   reasoning(text: string): void;
   /** Counts as one step. Await it: once a limit is passed, the trial ends here. */
   modelCall(call: ModelCall): Promise<void>;
-  /** The agent is about to wait this long for an outage to pass. That counts neither as latency nor against limits. */
-  waiting?(milliseconds: number): void;
+  /**
+   * The agent is about to wait this long for an outage to pass. That counts neither as latency nor against limits.
+   * Naming a rate limit as the cause also slows the run down.
+   */
+  waiting?(milliseconds: number, cause?: "rate-limit"): void;
+  /** Calls that the agent made side by side with tools of its own. Refused unless the suite has `ownTools: true`. */
+  ownCalls(calls: OwnCall[]): void;
 }
 
 export interface AgentInput<Tools = UntypedTools> {
   /** The latest user message. */
   input: string;
-  /** The conversation, ending with `input`. */
+  /** The conversation. It ends with `input`, or in a task that starts midway with calls and their results. */
   messages: Message[];
   tools: { [Name in keyof Tools]: AgentTool<Tools[Name]> };
   /** Calls a tool by a name and arguments that a model chose. Wrong ones are recorded and rejected with a ToolError. */
@@ -44,12 +52,14 @@ export interface AgentInput<Tools = UntypedTools> {
   /** The agent's own object across the turns of one trial. */
   memory: Record<string, Untyped>;
   record: Recorder;
+  /** Runs `cleanup` when the trial ends, however it ends, and before the end state is taken. The latest runs first. */
+  onEnd(cleanup: () => unknown): void;
 }
 
 export interface AgentReply extends ModelCall {
   reply: string;
-  /** What else the agent said to the user. Calls listed here are no evidence, and are ignored. */
-  messages?: readonly { role: string; content?: unknown }[];
+  /** What else the agent said to the user. Calls listed here count only in a suite with `ownTools: true`. */
+  messages?: readonly unknown[];
   /** Sources that the agent retrieved. */
   context?: string | string[];
 }
@@ -60,4 +70,10 @@ export interface Agent<Tools = UntypedTools> {
   settings?: unknown;
   /** Runs before any trial, and throws a SetupError if the agent cannot work, say for want of a key. */
   validate?: () => void | Promise<void>;
+  /** It calls tools of its own, which act on the real world. */
+  ownTools?: true;
+  /** How far apart its parallel calls may arrive. A single-step task waits this long for the next. */
+  callSpreadMs?: number;
+  /** The files and folders that hold its code outside the eval file's modules. They count in its fingerprint. */
+  sources?: () => string[];
 }

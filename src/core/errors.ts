@@ -42,10 +42,13 @@ export class InfraError extends Error {
   override readonly name = "InfraError";
   /** How long the other side asked us to wait. */
   readonly retryAfterMs: number | undefined;
+  /** A rate limit slows the run down, and is waited out. */
+  readonly rateLimited: boolean;
 
-  constructor(message: string, options: ErrorOptions & { retryAfterMs?: number } = {}) {
+  constructor(message: string, options: ErrorOptions & { retryAfterMs?: number; rateLimited?: boolean } = {}) {
     super(message, options);
     this.retryAfterMs = options.retryAfterMs;
+    this.rateLimited = options.rateLimited ?? false;
   }
 }
 

@@ -1,5 +1,6 @@
 import type { PathProblem } from "./errors.js";
 import type { Json } from "./json.js";
+import type { Judged } from "./judge.js";
 import type { Task } from "./task.js";
 import type { ToolCall, Transcript, Untyped } from "./transcript.js";
 
@@ -26,6 +27,8 @@ export interface Grade {
   /** The position, among the trial's calls and from 0, of the call that the reason is about. */
   call?: number;
   differences?: Difference[];
+  /** Only if a model gave the grade. */
+  judged?: Judged;
 }
 
 export interface GraderInput<State = Untyped, Tools = Untyped> {

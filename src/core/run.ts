@@ -8,6 +8,8 @@ export const TIERS = ["commit", "merge", "nightly"] as const;
 /** `commit`: every trial must pass. `merge`: the statistical gate. `nightly`: a fixed size, and it never blocks. */
 export type Tier = (typeof TIERS)[number];
 
+export type TrafficMode = "record" | "replay";
+
 /** A run's header. With its trials, it is all that a verdict is computed from. */
 export interface Run extends SuiteInfo {
   id: string;
@@ -37,6 +39,8 @@ export interface Run extends SuiteInfo {
   approved?: true;
   /** A gate's trials, graded again: results chose all but the first of each task. */
   fromGate?: true;
+  /** Set by `--record` and `--replay`. */
+  traffic?: TrafficMode;
   /** The file or run that the trials were taken from. */
   source?: string;
 }

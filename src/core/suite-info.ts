@@ -1,3 +1,4 @@
+import type { JudgeInfo } from "./judge.js";
 import type { Policy } from "./policy.js";
 import type { TaskKind } from "./task.js";
 
@@ -33,4 +34,8 @@ export interface SuiteInfo {
   tasks: TaskInfo[];
   fingerprints: Fingerprints;
   policy: Policy;
+  /** Its agent keeps its own tools, so calls are self-reported. */
+  ownTools?: true;
+  /** One entry for each name and fingerprint. */
+  judges?: JudgeInfo[];
 }

@@ -1,6 +1,6 @@
 import type { Grader } from "./grade.js";
 import type { Json, JsonObject } from "./json.js";
-import type { Message, Untyped, UntypedTools } from "./transcript.js";
+import type { FaultKind, Message, Untyped, UntypedTools } from "./transcript.js";
 
 export type TaskKind = "regression" | "capability";
 
@@ -27,9 +27,11 @@ type StatePattern<T> =
 type DeepPartial<T> = T extends object ? { [Key in keyof T]?: DeepPartial<T[Key]> } : T;
 
 /** A reference call, played on a fresh environment to get the expected end state. */
-export type Action<Tools = UntypedTools> = {
-  [Name in keyof Tools & string]: { name: Name; args?: Tools[Name]; refused?: boolean };
-}[keyof Tools & string];
+export type Action<Tools = UntypedTools> =
+  | {
+      [Name in keyof Tools & string]: { name: Name; args?: Tools[Name]; refused?: boolean; by?: undefined };
+    }[keyof Tools & string]
+  | { name: string; args?: JsonObject; refused?: boolean; by: "user" };
 
 export type ExpectedCall<Tools = UntypedTools> = {
   [Name in keyof Tools & string]: {
@@ -58,6 +60,8 @@ export interface Expectation<State = Untyped, Tools = UntypedTools> {
   args?: ArgsMode | ({ [Name in keyof Tools]?: ArgsRule<Tools[Name]> } & { "*"?: ArgsMode });
   /** Each string occurs in a message to the user, as whole words in any letter case. */
   says?: string | string[];
+  /** The reply means the same as this text, or does what it describes. It needs the suite's `judgeModel`. */
+  answer?: string;
 }
 
 /** A tool that one task brings along, with a fixed answer. */
@@ -70,9 +74,30 @@ export interface CannedTool {
   error?: string;
 }
 
+/** Makes calls of one tool go wrong. Without `call` or `rate`, all of them. */
+export interface Fault<Tools = UntypedTools> {
+  tool: keyof Tools & string;
+  kind: FaultKind;
+  /** Which of the tool's calls, counting from 1. */
+  call?: number | number[];
+  /** The chance for each call. The trial's seed decides. */
+  rate?: number;
+  /** What the agent gets, in place of the kind's usual text. */
+  message?: string;
+}
+
+/** A user played by the suite's `userModel`. */
+export interface SimulatedUser {
+  /** What the user wants, and the facts that the user knows. The agent never sees it. */
+  goal: string;
+  persona?: string;
+  /** Which of the environment's `userTools` the user has. Default: all. */
+  tools?: string[];
+}
+
 export interface Task<State = Untyped, Tools = UntypedTools> {
   id: string;
-  /** The user's message. It may be left out if `messages` ends with one. */
+  /** The user's message. It may be left out if `messages` ends with one, or if a simulated user opens. */
   input?: string;
   /** The conversation so far. */
   messages?: Message[];
@@ -90,6 +115,25 @@ export interface Task<State = Untyped, Tools = UntypedTools> {
   /** Changes to the start state. */
   state?: DeepPartial<State>;
   tools?: Record<string, CannedTool>;
+  faults?: Fault<Tools>[];
+  /** Who answers the agent: the user's further messages, or a simulated user. */
+  user?: string[] | SimulatedUser;
+  /** Stops the agent at its first decision, and grades that. No tool runs. */
+  step?: boolean;
   /** Anything else, for your graders. */
   data?: Record<string, Untyped>;
+}
+
+export function simulatedUserOf({ user }: Task): SimulatedUser | undefined {
+  return Array.isArray(user) ? undefined : user;
+}
+
+/** Whether it is the agent's turn when the task begins. If not, the user speaks first. */
+export function awaitsAgent({ input, messages }: Task): boolean {
+  const last = messages?.at(-1);
+  return input !== undefined || last?.role === "user" || Boolean(last?.calls?.length);
+}
+
+export function stateChecksOf({ expect }: Task): string[] {
+  return (["actions", "state", "unchanged"] as const).filter((check) => expect?.[check] !== undefined);
 }

@@ -1,4 +1,4 @@
-import type { Json } from "./json.js";
+import type { Json, JsonObject } from "./json.js";
 
 /** A user's value whose type we were not told; it stays as convenient as in plain JavaScript. */
 // biome-ignore lint/suspicious/noExplicitAny: see above
@@ -10,9 +10,19 @@ export type UntypedTools = Record<string, Untyped>;
 export interface Message {
   role: "system" | "user" | "assistant";
   content: string;
+  /** In the conversation that a task supplies: calls that the assistant made with this message. */
+  calls?: EarlierCall[];
 }
 
-export interface MessageEntry extends Message {
+export interface EarlierCall {
+  name: string;
+  args?: JsonObject;
+  result?: Json;
+  /** The tool refused, with this message. */
+  error?: string;
+}
+
+export interface MessageEntry extends Omit<Message, "calls"> {
   type: "message";
   /** Part of the conversation that the task supplied, so not the work of the agent under test. */
   given?: true;
@@ -30,6 +40,9 @@ export interface ReasoningEntry {
  */
 export type CallStatus = "ok" | "refused" | "invalid" | "unknown" | "broken" | "pending";
 
+export const FAULT_KINDS = ["timeout", "rate-limit", "not-found", "validation", "malformed"] as const;
+export type FaultKind = (typeof FAULT_KINDS)[number];
+
 export interface CallEntry<Name extends string = string, Args = Untyped> {
   type: "call";
   name: Name;
@@ -39,13 +52,21 @@ export interface CallEntry<Name extends string = string, Args = Untyped> {
   result?: Json;
   /** What the agent was told instead of a result. */
   error?: string;
-  /** Counts from 1. Calls begun with no result delivered in between are parallel, and share a step. */
+  /** Counts from 1; given calls have 0. Calls begun with no result delivered in between are parallel, and share a step. */
   step: number;
   /** The step during which the result arrived, if that was a later one. */
   endStep?: number;
   durationMs?: number;
   /** Made by a simulated user, so not the work of the agent under test. */
   by?: "user";
+  /** Part of the conversation that the task supplied. */
+  given?: true;
+  /** Not witnessed: an agent that keeps its own tools says that it made this call. */
+  selfReported?: true;
+  /** The tool did not run: the task injected this fault in its place. */
+  fault?: FaultKind;
+  /** The tool did not run: a single-step task ends at the decision to call it. */
+  held?: true;
 }
 
 export type ToolCall<Tools = UntypedTools> = {
@@ -58,7 +79,7 @@ export type TranscriptEntry = MessageEntry | ReasoningEntry | CallEntry;
 
 /** The agent's calls. */
 export function callsIn(transcript: Transcript): CallEntry[] {
-  return transcript.filter((entry): entry is CallEntry => entry.type === "call" && entry.by === undefined);
+  return transcript.filter((entry): entry is CallEntry => entry.type === "call" && !entry.by && !entry.given);
 }
 
 /** Whether the agent had the result of `earlier` in hand when it began `later`. */

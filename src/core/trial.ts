@@ -1,6 +1,6 @@
 import type { Difference, Grade, TrajectoryScores } from "./grade.js";
 import type { Transcript } from "./transcript.js";
-import type { Usage } from "./usage.js";
+import type { Spent, Usage } from "./usage.js";
 
 /** An errored trial is counted and shown, but never scored. */
 export type TrialStatus = "passed" | "failed" | "errored";
@@ -19,17 +19,22 @@ export interface Limits {
   seconds?: number;
   tokens?: number;
   costUsd?: number;
+  /** Replies to a simulated user. */
+  turns?: number;
 }
 
 /**
  * Why the agent stopped, if it did not simply finish.
- * `crash` and `limit` are the agent's doing and fail the trial. `outage` and `broken` (tool or environment) are not.
+ * `crash` and `limit` are the agent's doing and fail the trial. `outage` and `broken` (tool, environment or
+ * simulated user) are not, and neither is `miss`, a request for which a replay has no recorded answer.
  */
 export interface Interruption {
-  kind: "crash" | "limit" | "outage" | "broken";
+  kind: "crash" | "limit" | "outage" | "broken" | "miss";
   message: string;
   /** For an outage: how long the other side asked us to wait. */
   retryAfterMs?: number;
+  /** The outage is a rate limit. */
+  rateLimited?: true;
 }
 
 export function isAgentsFault({ kind }: Interruption): boolean {
@@ -54,6 +59,12 @@ export interface TrialSummary extends TrialKey {
   model?: string;
   /** Attempts that ended in an error and were repeated. */
   retries?: Retry[];
+  /** What the simulated user used and cost, which is no part of the agent's figures. */
+  user?: Spent;
+  /** Its traffic came from a recording, so it cost nothing and is no new evidence. This is what it cost then. */
+  replayed?: { costUsd: number | null };
+  /** Without its uncalibrated judges the trial would have no result. `status` is what they make of it. */
+  restsOnUncalibrated?: true;
 }
 
 export interface Retry {

@@ -8,6 +8,12 @@ export interface Usage {
   reasoningTokens?: number;
 }
 
+/** Null means unknown. */
+export interface Spent {
+  usage: Usage | null;
+  costUsd: number | null;
+}
+
 /** US dollars for a million tokens. Cached tokens cost the input price unless they have their own. */
 export interface Price {
   input: number;

@@ -26,6 +26,8 @@ export interface ToolDefinition<Schema = InputSchema, Handle = Untyped> {
 /** The options that every kind of environment takes. `Schemas` is inferred, one input schema for each tool. */
 export interface EnvironmentOptions<Schemas, Handle> extends StateComparison {
   tools: { [Name in keyof Schemas]: ToolDefinition<Schemas[Name], Handle> };
+  /** What a simulated user can do in the same world, such as restart a phone. The agent never sees them. */
+  userTools?: Record<string, ToolDefinition<Untyped, Handle>>;
 }
 
 /** The argument types that follow from an environment's input schemas. */

@@ -1,9 +1,11 @@
 import type { StandardSchemaV1 } from "@standard-schema/spec";
+import type { OwnCall } from "../core/agent.js";
 import { isToolError, messageOf, suggest, ToolError } from "../core/errors.js";
 import { formatPath, isObject, type Json, preview } from "../core/json.js";
 import { isPromise } from "../core/promises.js";
 import type { CallEntry, CallStatus } from "../core/transcript.js";
 import type { ToolContext } from "./environment.js";
+import { InjectedFault } from "./faults.js";
 import type { Toolbox } from "./tool.js";
 
 export interface CallObserver {
@@ -47,6 +49,13 @@ export function answerCall(
   }
 }
 
+/** What the caller of a tool gets: its result, or a rejection. */
+export function deliver(answer: Answer): Json {
+  if (answer.status === "ok") return answer.result();
+  if (answer.error instanceof InjectedFault && answer.error.kind === "malformed") return answer.error.message;
+  throw answer.error;
+}
+
 /** Stands between an agent and its world. What it records is the only evidence of what the agent did. */
 export class Witness {
   private step = 0;
@@ -57,6 +66,7 @@ export class Witness {
     private readonly handle: unknown,
     private readonly context: ToolContext,
     private readonly observer: CallObserver,
+    private readonly by?: CallEntry["by"],
   ) {}
 
   /** Resolves to undefined if the observer has closed, or closes meanwhile. */
@@ -85,10 +95,41 @@ export class Witness {
     return this.begin(name, asJsonText(args));
   }
 
+  /** Checks a call and records it, but runs no tool and gives no answer. All such calls are one step. */
+  async hold(name: string, args: unknown = {}): Promise<void> {
+    if (!this.observer.isOpen()) return;
+    const call = this.attempt(name, args);
+    call.held = true;
+    this.observer.began(call);
+    const tool = this.tools.get(name);
+    const idle = tool ? new Map([[name, { ...tool, run: () => null }]]) : this.tools;
+    const answer = await answerCall(idle, name, structuredClone(call.args), undefined, this.context);
+    if (!this.observer.isOpen()) return;
+    if (answer.status === "ok") call.status = "ok";
+    else recordAnswer(call, answer);
+    this.observer.ended(call, answer.status === "broken" ? answer.error : undefined);
+  }
+
+  /** Takes the agent's word for one step of calls to its own tools. */
+  hear(calls: readonly OwnCall[]): void {
+    this.resultDelivered = true;
+    for (const { name, args, result, error, status = error === undefined ? "ok" : "refused" } of calls) {
+      if (!this.observer.isOpen()) return;
+      const call = this.attempt(String(name), args);
+      Object.assign(call, { status, selfReported: true, error: error === undefined ? error : messageOf(error) });
+      if (result !== undefined) call.result = JSON.parse(asJsonText(result));
+      this.observer.began(call);
+      this.observer.ended(call);
+    }
+    this.resultDelivered = true;
+  }
+
   private begin(name: string, argsText: string): CallEntry {
     if (this.resultDelivered) this.step += 1;
     this.resultDelivered = false;
-    return { type: "call", name, args: JSON.parse(argsText), status: "pending", step: this.step };
+    const call: CallEntry = { type: "call", name, args: JSON.parse(argsText), status: "pending", step: this.step };
+    if (this.by) call.by = this.by;
+    return call;
   }
 }
 
@@ -96,6 +137,7 @@ export function recordAnswer(call: CallEntry, answer: Answer): void {
   call.status = answer.status;
   if (answer.status === "ok") call.result = answer.result();
   else call.error = messageOf(answer.error);
+  if (answer.status === "refused" && answer.error instanceof InjectedFault) call.fault = answer.error.kind;
 }
 
 function succeed(result: unknown): Answer {

@@ -128,7 +128,9 @@ export const trialSchema = z.object({
   index: count,
   status: z.enum(["passed", "failed", "errored"]),
   score: share.optional(),
-  interruption: z.object({ kind: z.enum(["crash", "limit", "outage", "broken"]), message: z.string() }).optional(),
+  interruption: z
+    .object({ kind: z.enum(["crash", "limit", "outage", "broken", "miss"]), message: z.string() })
+    .optional(),
   termination: z.string().optional(),
   grades: z.array(grade),
   trajectory: z

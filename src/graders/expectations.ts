@@ -79,7 +79,8 @@ export function checkExpectation(
     const remedy = `Give the suite an environment with a state, or remove \`${key}\`.`;
     problems.push({ path: [key], message: "There is no state to check.", remedy });
   }
-  for (const [at, { name, args, refused }] of (actions ?? []).entries()) {
+  for (const [at, { name, args, refused, by }] of (actions ?? []).entries()) {
+    if (by) continue;
     problems.push(...checkTool(name, tools, ["actions", at, "name"]));
     if (!refused) problems.push(...checkArgumentNames(name, args, tools, ["actions", at, "args"]));
   }

@@ -1,12 +1,14 @@
 import { setTimeout as sleep } from "node:timers/promises";
 import { APICallError, generateText, jsonSchema, LoadAPIKeyError, LoadSettingError, type ModelMessage } from "ai";
-import { InfraError, MAX_WAIT_MS, messageOf, SetupError } from "../core/errors.js";
+import type { Recorder } from "../core/agent.js";
+import { InfraError, messageOf, SetupError } from "../core/errors.js";
 import type { JsonObject } from "../core/json.js";
 import type { Usage } from "../core/usage.js";
 import { redactText } from "../privacy/secrets.js";
 import type { Model, SdkModel } from "./model.js";
 import type { Sampling } from "./options.js";
 import { asOutage, statusOf } from "./outage.js";
+import { Patience, RATE_LIMIT_PATIENCE_MS } from "./patience.js";
 import { readUsage } from "./usage.js";
 
 export interface GenerateRequest {
@@ -16,7 +18,7 @@ export interface GenerateRequest {
   sampling: Sampling;
   signal: AbortSignal;
   /** Told of each wait before it begins. */
-  waiting?: (milliseconds: number) => void;
+  waiting?: Recorder["waiting"];
 }
 
 export interface RequestedCall {
@@ -36,22 +38,24 @@ export interface Generation {
 }
 
 const MAX_RETRIES = 2;
-const FIRST_BACKOFF_MS = 500;
+const modelsThatAnswered = new WeakSet<Model>();
 
 /** One model call, repeated after a brief outage. It runs no tool. */
 export async function generate(model: Model, request: GenerateRequest): Promise<Generation> {
   const sdkModel = await model.load();
-  for (let retries = 0; ; retries++) {
+  for (const patience = new Patience(MAX_RETRIES); ; ) {
     try {
-      return await generateOnce(sdkModel, request);
+      const generation = await generateOnce(sdkModel, request);
+      modelsThatAnswered.add(model);
+      return generation;
     } catch (error) {
       request.signal.throwIfAborted();
       const outage = asOutage(error);
       if (!outage) throw explained(error, model);
-      // The jitter keeps trials that were refused together from coming back together.
-      const waitMs = outage.retryAfterMs ?? FIRST_BACKOFF_MS * 2 ** retries * (1 - Math.random() / 2);
-      if (retries === MAX_RETRIES || waitMs > MAX_WAIT_MS) throw outage;
-      request.waiting?.(waitMs);
+      const waitMs = patience.waitAfter(outage, modelsThatAnswered.has(model));
+      if (patience.isExhausted) throw new InfraError(outage.message, { retryAfterMs: RATE_LIMIT_PATIENCE_MS });
+      if (waitMs === undefined) throw outage;
+      request.waiting?.(waitMs, outage.rateLimited ? "rate-limit" : undefined);
       await sleep(waitMs, undefined, { signal: request.signal });
     }
   }

@@ -43,7 +43,10 @@ export function asOutage(error: unknown): InfraError | undefined {
     const status = statusOf(link);
     if (status !== undefined) {
       if (status !== 408 && status !== 429 && status < 500) return undefined;
-      return new InfraError(`HTTP ${status}: ${messageOf(link)}`, { cause: error, retryAfterMs: retryAfterMs(link) });
+      // OpenAI also answers 429 when the account is out of credit, which no wait mends.
+      const rateLimited = status === 429 && !/insufficient_quota|exceeded your current quota/.test(messageOf(link));
+      const details = { cause: error, retryAfterMs: retryAfterMs(link), rateLimited };
+      return new InfraError(`HTTP ${status}: ${messageOf(link)}`, details);
     }
     if (LOST_CONNECTION_CODES.has(link.code) || LOST_CONNECTION_CLASSES.has(link.constructor?.name)) {
       return new InfraError(`Lost connection: ${messageOf(link)}`, { cause: error });

@@ -10,6 +10,7 @@ export const INTERRUPTION_LABELS: Record<Interruption["kind"], string> = {
   limit: "Limit",
   outage: "Outage",
   broken: "Broken",
+  miss: "Miss",
 };
 
 const ATTEMPT_WORDS: Record<Exclude<CallStatus, "ok">, string> = {

@@ -1,4 +1,4 @@
-import type { AgentReply } from "../core/agent.js";
+import type { AgentReply, OwnCall } from "../core/agent.js";
 import { isObject, preview } from "../core/json.js";
 
 /** What an agent returned, in its long form. Throws if it is no reply at all. */
@@ -9,14 +9,21 @@ export function readReply(returned: unknown): AgentReply {
   throw new TypeError(`it returned ${preview(returned, 60)}. Return the reply as text, or { reply, usage, model }`);
 }
 
-/** What the agent says it told the user since the user last spoke. Earlier messages are the task's own. */
-export function ownMessages({ messages }: AgentReply): string[] {
-  if (!Array.isArray(messages)) return [];
-  return messages
+export interface Listener {
+  said(text: string): void;
+  /** Missing unless the suite takes the agent's word for its calls. */
+  called?(calls: OwnCall[]): void;
+}
+
+/** Passes on, in order, what the agent reports since the user last spoke. Earlier messages are not this turn's. */
+export function readOwnMessages({ messages }: AgentReply, listener: Listener): void {
+  if (!Array.isArray(messages)) return;
+  const texts = messages
     .slice(messages.findLastIndex((message) => isUsersTurn(message)) + 1)
     .filter((message) => message?.role === "assistant")
     .map(({ content }) => textOf(content))
     .filter((text) => text !== "");
+  for (const text of texts) listener.said(text);
 }
 
 /** Anthropic's format sends tool results as user messages without text. */

@@ -1,6 +1,7 @@
 import type { AgentInput, AgentTool } from "../core/agent.js";
 import { SetupError } from "../core/errors.js";
 import type { Toolbox } from "../environments/tool.js";
+import { deliver, type Witness } from "../environments/witness.js";
 
 type CallTool = AgentInput["callTool"];
 
@@ -19,6 +20,14 @@ const unknownTools: object = new Proxy(
     },
   },
 );
+
+/** What an agent gets once its trial is over. A rejection would be caught and retried by some, for ever. */
+export const parked = (): Promise<never> => new Promise(() => {});
+
+export async function callThrough(witness: Witness, name: string, args: unknown): Promise<unknown> {
+  const answer = await witness.call(name, args);
+  return answer ? deliver(answer) : parked();
+}
 
 /** The `tools` that an agent is given. */
 export function agentTools(toolbox: Toolbox, callTool: CallTool): AgentInput["tools"] {

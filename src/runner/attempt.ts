@@ -6,10 +6,22 @@ import { asOutage } from "../models/outage.js";
 /** What an agent did in one go, before any grading. */
 export type Attempt = Pick<
   Trial,
-  "transcript" | "reply" | "context" | "interruption" | "usage" | "costUsd" | "model" | "latencyMs"
+  | "transcript"
+  | "reply"
+  | "context"
+  | "interruption"
+  | "usage"
+  | "costUsd"
+  | "model"
+  | "latencyMs"
+  | "user"
+  | "replayed"
 >;
 
-export type Grading = Pick<Trial, "status" | "score" | "grades" | "trajectory" | "changes" | "retries">;
+export type Grading = Pick<
+  Trial,
+  "status" | "score" | "grades" | "trajectory" | "changes" | "retries" | "restsOnUncalibrated"
+>;
 
 export function emptyAttempt(interruption: Interruption): Attempt {
   return { transcript: [], reply: "", interruption, usage: null, costUsd: null, latencyMs: null };
@@ -18,8 +30,9 @@ export function emptyAttempt(interruption: Interruption): Attempt {
 /** An outage is an outage wherever it is thrown. Any other error is charged as `kind`. */
 export function interruptionFrom(error: unknown, kind: "crash" | "broken", what: string): Interruption {
   const outage = asOutage(error);
-  if (outage) return { kind: "outage", message: outage.message, retryAfterMs: outage.retryAfterMs };
-  return { kind, message: `${what}: ${describeThrown(error)}` };
+  if (!outage) return { kind, message: `${what}: ${describeThrown(error)}` };
+  const { message, retryAfterMs, rateLimited } = outage;
+  return { kind: "outage", message, retryAfterMs, rateLimited: rateLimited || undefined };
 }
 
 /** Field by field, because V8 gives an object that is spread and then added to a new hidden class each time. */
@@ -44,6 +57,9 @@ export function trialOf(
     latencyMs: attempt.latencyMs,
     model: attempt.model,
     retries: retries.length > 0 ? retries : undefined,
+    user: attempt.user,
+    replayed: attempt.replayed,
+    restsOnUncalibrated: grading.restsOnUncalibrated,
     reply: attempt.reply,
     transcript: attempt.transcript,
     changes: grading.changes,

@@ -7,6 +7,7 @@ import type { WorldRequest } from "../environments/environment.js";
 import { applyGraders } from "../graders/apply.js";
 import { combineGrades } from "../graders/combine.js";
 import { type ExpectationGraders, expectationGraders } from "../graders/expectations.js";
+import { NO_STATE } from "../suites/own-tools.js";
 import { namedGraders } from "../suites/prepare-task.js";
 import type { PreparedSuite, PreparedTask } from "../suites/prepared.js";
 import { playReference } from "../suites/reference.js";
@@ -20,6 +21,7 @@ export async function gradeAttempt(
   prepared: PreparedTask,
   { changes, trial }: WorldRequest,
   { attempt, states, isWorldBroken }: Played,
+  _neededJudges?: string[],
 ): Promise<Grading> {
   if (!states) return { status: "errored", grades: [], changes: [] };
   const { interruption, transcript, reply } = attempt;
@@ -33,7 +35,8 @@ export async function gradeAttempt(
   const graders = expected
     ? [...namedGraders(expected.graders), ...prepared.graders]
     : prepared.graders.filter(({ invariant }) => invariant);
-  const input = { task, reply, calls, transcript, before, after };
+  const visible = suite.outline.info.ownTools ? { before: NO_STATE, after: NO_STATE } : states;
+  const input = { task, reply, calls, transcript, before: visible.before, after: visible.after };
   const { grades, retries } = await applyGraders(graders, input, suite.outline.timeouts.harnessMs);
 
   const { status, score }: Pick<Grading, "status" | "score"> = interruption
@@ -56,12 +59,12 @@ function interruptedStatus(isFailed: boolean, grades: Grade[]): TrialStatus {
 
 function expectations(
   { fixture, comparison }: PreparedSuite,
-  { task, tools }: PreparedTask,
+  prepared: PreparedTask,
   request: WorldRequest,
 ): ExpectationGraders {
-  const { expect = {} } = task;
+  const { expect = {} } = prepared.task;
   const referenceState = async (): Promise<Json> => {
-    const { state, problems } = await playReference(expect.actions ?? [], fixture, tools, request);
+    const { state, problems } = await playReference(expect.actions ?? [], fixture, prepared, request);
     if (problems[0]) throw new Error(problems[0].message);
     return state;
   };

@@ -1,6 +1,7 @@
 import { type EncodedTrial, encodeTrial } from "../store/encode.js";
 import type { PreparedSuite } from "../suites/prepared.js";
 import type { AgentTurn } from "./agent-turn.js";
+import { Throttle } from "./throttle.js";
 import { runTrial, type TrialRequest } from "./trial.js";
 import { UNWATCHED, type Watcher } from "./watcher.js";
 
@@ -8,6 +9,7 @@ import { UNWATCHED, type Watcher } from "./watcher.js";
 export class Host {
   /** The agents that are at work. */
   readonly turns = new Set<AgentTurn>();
+  readonly throttle = new Throttle();
   isClosing = false;
   private running = 0;
   private onIdle: (() => void) | undefined;
@@ -16,6 +18,7 @@ export class Host {
 
   async checkAgent(variant: string | undefined): Promise<void> {
     await this.suite.agentNamed(variant).validate?.();
+    this.suite.userModel?.validate();
   }
 
   async run(request: TrialRequest, watcher: Watcher = UNWATCHED): Promise<EncodedTrial> {
@@ -30,6 +33,7 @@ export class Host {
   /** Stops the agents, so that they spend no more, and waits until their worlds are torn down. */
   async close(): Promise<void> {
     this.isClosing = true;
+    this.throttle.release();
     for (const turn of this.turns) turn.cancel();
     if (this.running > 0) {
       await new Promise<void>((resolve) => {

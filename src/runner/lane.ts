@@ -1,5 +1,6 @@
 import type { Run } from "../core/run.js";
 import { type TrialKey, type TrialSummary, trialId } from "../core/trial.js";
+import { judgesThatRulesNeed } from "../gate/judges.js";
 import { createSchedule, type Schedule } from "../gate/schedule.js";
 import { capOf } from "../gate/spend-cap.js";
 import { isSequential } from "../gate/task-trials.js";
@@ -24,6 +25,7 @@ export interface Lane {
 /** Runs the agent. `stored` are the trials of a run that is being resumed. */
 export function agentLane(run: Run, stored: TrialSummary[] = []): Lane {
   const trials = new Map(stored.map((trial) => [trialId(trial), trial]));
+  const neededJudges = judgesThatRulesNeed(run);
   return {
     run,
     trials,
@@ -32,7 +34,8 @@ export function agentLane(run: Run, stored: TrialSummary[] = []): Lane {
     request({ task, index }) {
       const errored = trials.get(trialId({ task, index }));
       const retries = errored && [...(errored.retries ?? []), retryOf(errored)];
-      return { task, index, seed: trialSeed(run.seed ?? 0, { task, index }), variant: run.variant, retries };
+      const seed = trialSeed(run.seed ?? 0, { task, index });
+      return { task, index, seed, variant: run.variant, retries, traffic: run.traffic, neededJudges };
     },
   };
 }
@@ -46,9 +49,22 @@ export function replayLane(run: Run, keys: TrialKey[], source: Store, sourceId: 
     isPredetermined: false,
     schedule: { next: () => remaining.next().value, record: () => {}, settled: false, expectedTrials: keys.length },
     async request(key) {
-      const { task, index, seed, transcript, reply, context, interruption, usage, costUsd, model, latencyMs } =
-        await source.trial(sourceId, key);
-      const recording = { transcript, reply, context, interruption, usage, costUsd, model, latencyMs };
+      const {
+        task,
+        index,
+        seed,
+        transcript,
+        reply,
+        context,
+        interruption,
+        usage,
+        costUsd,
+        model,
+        latencyMs,
+        user,
+        replayed,
+      } = await source.trial(sourceId, key);
+      const recording = { transcript, reply, context, interruption, usage, costUsd, model, latencyMs, user, replayed };
       return { task, index, seed, recording };
     },
   };

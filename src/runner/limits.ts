@@ -2,7 +2,13 @@ import type { Grade } from "../core/grade.js";
 import type { Interruption, Limits } from "../core/trial.js";
 import type { Spend } from "./watcher.js";
 
-const UNITS = { toolCalls: "tool calls", steps: "steps", tokens: "tokens", costUsd: "US dollars" } as const;
+const UNITS = {
+  toolCalls: "tool calls",
+  steps: "steps",
+  tokens: "tokens",
+  costUsd: "US dollars",
+  turns: "turns",
+} as const;
 
 export function timedOut(seconds: number): Interruption {
   return { kind: "limit", message: `Timed out: the agent passed its limit of ${seconds} s (limits.seconds).` };

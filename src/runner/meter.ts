@@ -32,6 +32,11 @@ export class Meter {
     }
   }
 
+  /** A meter that goes on from where this one stands now. */
+  copy(): Meter {
+    return Object.assign(new Meter(this.prices), this);
+  }
+
   get knownTokens(): number {
     return totalTokens(this.knownUsage);
   }

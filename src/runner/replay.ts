@@ -2,15 +2,15 @@ import { type CallEntry, callsIn, type Transcript } from "../core/transcript.js"
 import type { Interruption, Limits } from "../core/trial.js";
 import { totalTokens } from "../core/usage.js";
 import type { ToolContext, World } from "../environments/environment.js";
-import type { Toolbox } from "../environments/tool.js";
 import { answerCall, recordAnswer } from "../environments/witness.js";
+import type { PreparedTask } from "../suites/prepared.js";
 import { type Attempt, interruptionFrom } from "./attempt.js";
 import { overLimit } from "./limits.js";
 
 /** Plays a recording's calls on a fresh world. What was said stays, and each call gets this world's answer. */
 export async function replay(
   recording: Attempt,
-  tools: Toolbox,
+  { tools, userTools }: PreparedTask,
   world: World,
   trial: ToolContext["trial"],
   limits: Limits,
@@ -20,17 +20,27 @@ export async function replay(
   let broken: Interruption | undefined;
 
   for (const entry of recording.transcript) {
-    if (entry.type !== "call" || entry.status === "pending" || entry.by === "user") {
+    if (entry.type !== "call" || !reachedWorld(entry) || (entry.by && !userTools.has(entry.name))) {
       transcript.push(entry);
       continue;
     }
     const call: CallEntry = { ...entry, result: undefined, error: undefined };
-    const answer = await answerCall(tools, call.name, structuredClone(call.args), world.handle, context);
+    const answer = await answerCall(
+      call.by ? userTools : tools,
+      call.name,
+      structuredClone(call.args),
+      world.handle,
+      context,
+    );
     recordAnswer(call, answer);
     transcript.push(call);
     if (answer.status === "broken") broken ??= interruptionFrom(answer.error, "broken", `The tool ${call.name} broke`);
   }
   return { ...recording, transcript, interruption: recording.interruption ?? passedLimit(recording, limits) ?? broken };
+}
+
+function reachedWorld({ status, given, selfReported, fault, held }: CallEntry): boolean {
+  return status !== "pending" && !given && !selfReported && !fault && !held;
 }
 
 function passedLimit({ transcript, usage, costUsd, latencyMs }: Attempt, limits: Limits): Interruption | undefined {

@@ -1,14 +1,18 @@
-import { setTimeout as sleep } from "node:timers/promises";
 import { MAX_WAIT_MS } from "../core/errors.js";
 import type { Json } from "../core/json.js";
-import type { Interruption, Retry, Trial, TrialKey } from "../core/trial.js";
+import type { TrafficMode } from "../core/run.js";
+import type { Retry, Trial, TrialKey } from "../core/trial.js";
 import type { World } from "../environments/environment.js";
+import { Patience, RATE_LIMIT_PATIENCE_MS } from "../models/patience.js";
 import { keepSecretsOf } from "../privacy/secrets.js";
+import type { PreparedTask } from "../suites/prepared.js";
 import { AgentTurn } from "./agent-turn.js";
 import { type Attempt, trialOf } from "./attempt.js";
 import { gradeAttempt } from "./grade-attempt.js";
 import type { Host } from "./host.js";
 import { inWorld } from "./in-world.js";
+import { withOffspring } from "./offspring.js";
+import { ungradedTrial } from "./recover.js";
 import { replay } from "./replay.js";
 import { retryOf } from "./retry.js";
 import type { Watcher } from "./watcher.js";
@@ -20,53 +24,77 @@ export interface TrialRequest extends TrialKey {
   recording?: Attempt;
   /** Earlier attempts at this trial that ended in an error. */
   retries?: Retry[];
+  traffic?: TrafficMode;
+  /** No judge is paid once the result is settled, except for these, whose figures a rule needs. */
+  neededJudges?: string[];
 }
 
-/** One trial, from a fresh world to its grades. */
-export async function runTrial(
-  host: Host,
-  { task, index, seed, variant, recording, retries: earlier = [] }: TrialRequest,
-  watcher: Watcher,
-): Promise<Trial> {
-  const { suite } = host;
-  const prepared = suite.tasks.get(task);
-  if (!prepared) throw new Error(`The suite has no task "${task}". Does it make other tasks each time it is loaded?`);
+/** One go at a trial, graded. */
+export interface Go {
+  trial: Trial;
+  /** The environment broke twice. The agent is not run again for that. */
+  isWorldBroken: boolean;
+}
 
-  const trial = { task, index, seed: seed ?? 0 };
-  const request = { changes: prepared.task.state as Json | undefined, trial };
-  const act = async (world: World): Promise<Attempt> => {
-    if (host.isClosing) throw new Error("The run was stopped.");
-    if (recording) return replay(recording, prepared.tools, world, trial, suite.limits);
-    const turn = new AgentTurn(suite, prepared, world, trial, watcher);
-    host.turns.add(turn);
+/** One trial, from a fresh world to its grades. After an outage it starts again. */
+export async function runTrial(host: Host, given: TrialRequest, watcher: Watcher): Promise<Trial> {
+  const { suite, throttle } = host;
+  const prepared = suite.tasks.get(given.task);
+  if (!prepared) {
+    throw new Error(`The suite has no task "${given.task}". Does it make other tasks each time it is loaded?`);
+  }
+
+  let patience: Patience | undefined;
+  for (let request = given; ; ) {
+    const queued = throttle.enter();
+    let waitMs: number | undefined;
+    let trial: Trial | undefined;
     try {
-      return await turn.run(suite.agentNamed(variant));
+      if (queued) await queued;
+      if (queued && throttle.halt) return ungradedTrial(request, throttle.halt);
+      const go = await (request.traffic
+        ? (await import("./taped.js")).taped(suite, request, (taped) => play(host, prepared, taped, watcher))
+        : play(host, prepared, request, watcher));
+      trial = go.trial;
+
+      const { interruption, status } = trial;
+      const isFinal = go.isWorldBroken || request.recording !== undefined || request.traffic === "replay";
+      if (!interruption || status !== "errored" || isFinal) return withSecretsKnown(trial);
+      patience ??= new Patience(1);
+      waitMs = patience.waitAfter(interruption, throttle.hasWorked);
+      if (patience.isExhausted) interruption.retryAfterMs = RATE_LIMIT_PATIENCE_MS;
+      if ((interruption.retryAfterMs ?? 0) > MAX_WAIT_MS) throttle.release(interruption);
+      if (waitMs === undefined) return withSecretsKnown(trial);
+      if (interruption.rateLimited) throttle.slowDown(waitMs);
+      else waitMs = interruption.retryAfterMs ?? 0;
     } finally {
-      host.turns.delete(turn);
+      throttle.leave(trial !== undefined && trial.interruption?.kind !== "outage");
     }
-  };
-
-  const retries = [...earlier];
-  for (let mayRetry = recording === undefined; ; mayRetry = false) {
-    const played = await inWorld(suite, request, watcher, act);
-    const grading = await gradeAttempt(suite, prepared, request, played);
-    retries.push(...played.retries, ...(grading.retries ?? []));
-    const graded = trialOf({ task, index, seed }, played.attempt, grading, retries);
-
-    const isWorthRetrying = mayRetry && graded.status === "errored" && !played.isWorldBroken;
-    const waitMs = isWorthRetrying ? waitBeforeRetry(graded.interruption) : undefined;
-    if (waitMs === undefined) return withSecretsKnown(graded);
-
-    retries.push(retryOf(graded));
-    // In steps, so that a run which is stopped need not sit out the wait.
-    for (let leftMs = waitMs; leftMs > 0 && !host.isClosing; leftMs -= 100) await sleep(Math.min(leftMs, 100));
+    request = { ...request, retries: [...(trial.retries ?? []), retryOf(trial)] };
+    await throttle.wait(waitMs);
   }
 }
 
-/** Undefined when running the agent again would not help: a grader broke, or the wait is too long. */
-function waitBeforeRetry(interruption: Interruption | undefined): number | undefined {
-  const waitMs = interruption?.retryAfterMs ?? 0;
-  return interruption && waitMs <= MAX_WAIT_MS ? waitMs : undefined;
+async function play(host: Host, prepared: PreparedTask, request: TrialRequest, watcher: Watcher): Promise<Go> {
+  const { suite } = host;
+  const { task, index, seed, variant, recording, retries: earlier = [] } = request;
+  const trial = { task, index, seed: seed ?? 0 };
+  const worldRequest = { changes: prepared.task.state as Json | undefined, trial };
+
+  const played = await inWorld(suite, worldRequest, watcher, async (world: World): Promise<Attempt> => {
+    if (host.isClosing) throw new Error("The run was stopped.");
+    if (recording) return replay(recording, prepared, world, trial, suite.limits);
+    const turn = new AgentTurn(host, prepared, world, trial, watcher);
+    host.turns.add(turn);
+    try {
+      return await withOffspring(watcher, () => turn.run(suite.agentNamed(variant)));
+    } finally {
+      host.turns.delete(turn);
+    }
+  });
+  const grading = await gradeAttempt(suite, prepared, worldRequest, played, request.neededJudges);
+  const retries = [...earlier, ...played.retries, ...(grading.retries ?? [])];
+  return { trial: trialOf(request, played.attempt, grading, retries), isWorldBroken: played.isWorldBroken };
 }
 
 const RESCAN_MS = 5;

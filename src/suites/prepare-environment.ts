@@ -12,6 +12,7 @@ import { shapeProblems } from "./shape.js";
 export interface PreparedEnvironment {
   fixture: Fixture;
   tools: Toolbox;
+  userTools: Toolbox;
   descriptions: ToolDescriptions;
   comparison: StateComparison;
   /** The start state of a task that changes nothing. */
@@ -35,7 +36,8 @@ export async function prepareEnvironment(
 
   refuse(shapeProblems(environmentSchema(environment.ownOptions), environment.options));
   const { tools, problems } = await compileTools(environment.options.tools);
-  refuse(problems);
+  const { tools: userTools, problems: userProblems } = await compileTools(environment.options.userTools, "userTools");
+  refuse([...problems, ...userProblems]);
 
   const { ignore, unordered } = environment.options;
   const comparison = { ignore, unordered };
@@ -46,7 +48,15 @@ export async function prepareEnvironment(
     const world = await withDeadline(Promise.resolve(opening), harnessMs);
     await world.close?.();
     refuse(checkComparison(comparison, world.start));
-    return { fixture, tools, descriptions: describeTools(tools), comparison, startState: world.start, harnessMs };
+    return {
+      fixture,
+      tools,
+      userTools,
+      descriptions: describeTools(tools),
+      comparison,
+      startState: world.start,
+      harnessMs,
+    };
   } catch (error) {
     await fixture?.dispose?.();
     if (isSetupError(error)) throw new SetupError(error.problems.map((problem) => ({ file: origin.file, ...problem })));
@@ -56,7 +66,8 @@ export async function prepareEnvironment(
 }
 
 export async function compileTools(
-  definitions: Record<string, ToolDefinition>,
+  definitions: Record<string, ToolDefinition> = {},
+  option = "tools",
 ): Promise<{ tools: Toolbox; problems: PathProblem[] }> {
   const tools = new Map<string, Tool>();
   const problems: PathProblem[] = [];
@@ -65,7 +76,7 @@ export async function compileTools(
       tools.set(name, await compileTool(definition));
     } catch (error) {
       const message = `The schema is not valid: ${messageOf(error)}`;
-      problems.push({ path: ["tools", name, "input"], message, remedy: "Give a Standard Schema or a JSON Schema." });
+      problems.push({ path: [option, name, "input"], message, remedy: "Give a Standard Schema or a JSON Schema." });
     }
   }
   return { tools, problems };

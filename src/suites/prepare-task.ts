@@ -4,10 +4,11 @@ import type { Json, Path } from "../core/json.js";
 import { withDeadline } from "../core/promises.js";
 import type { TaskInfo } from "../core/suite-info.js";
 import type { Task } from "../core/task.js";
-import { cannedTool, type Toolbox } from "../environments/tool.js";
+import { cannedTool } from "../environments/tool.js";
 import type { NamedGrader } from "../graders/apply.js";
 import { checkExpectation } from "../graders/expectations.js";
 import { fingerprint } from "./fingerprint.js";
+import { checkPlot, userToolsOf } from "./plot.js";
 import { compileTools, describeTools, type PreparedEnvironment } from "./prepare-environment.js";
 import type { PreparedTask } from "./prepared.js";
 import { playReference } from "./reference.js";
@@ -50,10 +51,12 @@ export async function prepareTask(
   const startState = task.state === undefined ? environment.startState : null;
   const expected = checkExpectation(task.expect ?? {}, { tools: descriptions, startState });
   problems.push(...within(["expect"], expected.problems));
+  problems.push(...checkPlot(task, descriptions, environment.userTools));
+  const prepared = { task, tools, userTools: userToolsOf(task, environment.userTools), graders };
   if (problems.length === 0 && (task.expect?.actions || task.state !== undefined)) {
-    problems.push(...(await checkReference(task, environment, tools)));
+    problems.push(...(await checkReference(prepared, environment)));
   }
-  return { prepared: { task, tools, graders }, problems, warnings: expected.warnings };
+  return { prepared, problems, warnings: expected.warnings };
 }
 
 export function namedGraders(graders: Record<string, Grader> = {}, invariant?: true): NamedGrader[] {
@@ -80,10 +83,6 @@ export function taskInfo(task: Task): TaskInfo {
 
 function checkAskedAndGraded(task: Task, suiteGraders: NamedGrader[]): PathProblem[] {
   const problems: PathProblem[] = [];
-  if (task.input === undefined && task.messages?.at(-1)?.role !== "user") {
-    problems.push({ path: ["input"], message: "It is missing.", remedy: "Give the user's message as `input`." });
-  }
-
   const expected = EXPECTATION_GRADERS.filter((name) => task.expect?.[name] !== undefined);
   const names = [...Object.keys(task.graders ?? {}), ...suiteGraders.map(({ name }) => name)];
   if (expected.length + names.length === 0) {
@@ -106,14 +105,14 @@ function checkAskedAndGraded(task: Task, suiteGraders: NamedGrader[]): PathProbl
 }
 
 async function checkReference(
-  task: Task,
+  prepared: PreparedTask,
   { fixture, harnessMs }: PreparedEnvironment,
-  tools: Toolbox,
 ): Promise<PathProblem[]> {
+  const { task } = prepared;
   const request = { changes: task.state as Json | undefined, trial: { task: task.id, index: 0, seed: 0 } };
   try {
     const { problems } = await withDeadline(
-      playReference(task.expect?.actions ?? [], fixture, tools, request),
+      playReference(task.expect?.actions ?? [], fixture, prepared, request),
       harnessMs,
     );
     return within(["expect", "actions"], problems);

@@ -1,3 +1,4 @@
+import { USER_VERSION } from "../agents/user-prompt.js";
 import { SetupError, suggest } from "../core/errors.js";
 import type { Fingerprints } from "../core/suite-info.js";
 import type { Task } from "../core/task.js";
@@ -5,9 +6,11 @@ import { environment as jsonEnvironment } from "../environments/json.js";
 import { checkPolicy } from "../gate/check-policy.js";
 import type { NamedGrader } from "../graders/apply.js";
 import { checkScoring } from "../graders/combine.js";
+import type { Model } from "../models/model.js";
 import { keepSecretsOf } from "../privacy/secrets.js";
 import { agentsOf, checkAgents } from "./agents.js";
 import { fingerprint } from "./fingerprint.js";
+import { checkOwnToolsDeclared, checkTaskForOwnTools } from "./own-tools.js";
 import { type Origin, ProblemList } from "./places.js";
 import { type PreparedEnvironment, prepareEnvironment } from "./prepare-environment.js";
 import { checkGraders, EXPECTATION_GRADERS, namedGraders, prepareTask, taskInfo } from "./prepare-task.js";
@@ -16,11 +19,13 @@ import { suiteSchema, taskSchema } from "./schemas.js";
 import { shapeProblems } from "./shape.js";
 import { isSuite, type Suite, type SuiteOptions } from "./suite.js";
 import { originOfRow, readTaskRows } from "./task-rows.js";
+import { userModelOf } from "./user-model.js";
 
 const DEFAULT_TRIALS = 3;
 const DEFAULT_CONCURRENCY = 8;
 const DEFAULT_SECONDS = 300;
 const DEFAULT_TOOL_CALLS = 1000;
+const DEFAULT_TURNS = 50;
 /** A tight limit on the agent should not starve a grader or the set-up of a world. */
 const MIN_HARNESS_SECONDS = 10;
 
@@ -29,7 +34,7 @@ export async function prepareSuite(suite: unknown, file?: string): Promise<Prepa
   keepSecretsOf(process.env);
   assertWellFormed(suite, file);
   const { options } = suite;
-  const { seconds = DEFAULT_SECONDS, toolCalls = DEFAULT_TOOL_CALLS } = options.limits ?? {};
+  const { seconds = DEFAULT_SECONDS, toolCalls = DEFAULT_TOOL_CALLS, turns = DEFAULT_TURNS } = options.limits ?? {};
   const timeouts = { agentMs: seconds * 1000, harnessMs: Math.max(seconds, MIN_HARNESS_SECONDS) * 1000 };
   const given = options.environment ?? jsonEnvironment({ tools: {} });
   const environment = await prepareEnvironment(given, suite.baseDir, { file }, timeouts.harnessMs);
@@ -37,14 +42,16 @@ export async function prepareSuite(suite: unknown, file?: string): Promise<Prepa
   try {
     const { tasks, taskFile, warnings } = await prepareTasks(suite, environment, file);
     const { variants, agentNamed } = agentsOf(options);
+    const userModel = await userModelOf(options, tasks, file);
     const outline = {
       info: {
         suite: suite.name,
         file,
         taskFile,
         tasks: Array.from(tasks.values(), ({ task }) => taskInfo(task)),
-        fingerprints: fingerprintsOf(options, environment),
+        fingerprints: fingerprintsOf(options, environment, userModel),
         policy: options.gate ?? {},
+        ownTools: options.ownTools || undefined,
       },
       trials: options.trials ?? DEFAULT_TRIALS,
       concurrency: options.concurrency ?? DEFAULT_CONCURRENCY,
@@ -55,8 +62,19 @@ export async function prepareSuite(suite: unknown, file?: string): Promise<Prepa
     };
     const { scoring, prices } = options;
     const { fixture, comparison } = environment;
-    const limits = { ...options.limits, seconds, toolCalls };
-    return { outline, tasks, agentNamed, fixture, comparison, limits, scoring, prices };
+    const limits = { ...options.limits, seconds, toolCalls, turns };
+    return {
+      outline,
+      tasks,
+      agentNamed,
+      baseDir: suite.baseDir,
+      userModel,
+      fixture,
+      comparison,
+      limits,
+      scoring,
+      prices,
+    };
   } catch (error) {
     await environment.fixture.dispose?.();
     throw error;
@@ -74,7 +92,7 @@ function assertWellFormed(suite: unknown, file: string | undefined): asserts sui
   const list = new ProblemList();
   list.add({ file }, shapeProblems(suiteSchema, suite.options));
   list.throwIfAny();
-  list.add({ file }, checkAgents(suite.options));
+  list.add({ file }, [...checkAgents(suite.options), ...checkOwnToolsDeclared(suite.options)]);
   list.throwIfAny();
 }
 
@@ -106,6 +124,7 @@ async function prepareTasks(
     }
     const checked = await prepareTask(task, environment, suiteGraders);
     list.add(origin, checked.problems);
+    if (suite.options.ownTools) list.add(origin, checkTaskForOwnTools(task));
     warnings.push(...checked.warnings.map((warning) => `${origin.label}: ${warning}`));
     tasks.set(task.id, checked.prepared);
   }
@@ -156,7 +175,11 @@ function graderNames(tasks: PreparedTask[]): string[] {
   return [...new Set(names)];
 }
 
-function fingerprintsOf(options: SuiteOptions, { fixture, comparison }: PreparedEnvironment): Fingerprints {
+function fingerprintsOf(
+  options: SuiteOptions,
+  { fixture, comparison }: PreparedEnvironment,
+  userModel: Model | undefined,
+): Fingerprints {
   const each = (values: object = {}): Record<string, string> =>
     Object.fromEntries(
       Object.entries(values)
@@ -165,7 +188,13 @@ function fingerprintsOf(options: SuiteOptions, { fixture, comparison }: Prepared
     );
   return {
     fixture: fingerprint([fixture.identity, comparison]),
-    graders: each({ ...options.graders, "(limits)": options.limits, "(scoring)": options.scoring }),
+    graders: each({
+      ...options.graders,
+      "(limits)": options.limits,
+      "(scoring)": options.scoring,
+      "(user)": userModel && [USER_VERSION, userModel.identity],
+      "(own tools)": options.ownTools || undefined,
+    }),
     invariants: each(options.invariants),
     ...(options.agentVersion !== undefined && { agent: fingerprint(options.agentVersion) }),
   };

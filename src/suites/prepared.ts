@@ -8,12 +8,15 @@ import type { StateComparison } from "../environments/diff.js";
 import type { Fixture } from "../environments/environment.js";
 import type { Toolbox } from "../environments/tool.js";
 import type { NamedGrader } from "../graders/apply.js";
+import type { Model } from "../models/model.js";
 import type { Tiers } from "./suite.js";
 
 export interface PreparedTask {
   task: Task;
   /** The environment's tools, and the task's own. */
   tools: Toolbox;
+  /** The simulated user's. */
+  userTools: Toolbox;
   /** The suite's graders, the task's own and the invariants. Those of `expect` are made for each trial. */
   graders: NamedGrader[];
 }
@@ -42,6 +45,10 @@ export interface PreparedSuite {
   tasks: ReadonlyMap<string, PreparedTask>;
   /** The suite's own agent for undefined. */
   agentNamed(variant: string | undefined): Agent;
+  /** The eval file's folder. */
+  baseDir: string;
+  /** Missing if no task has a simulated user. */
+  userModel: Model | undefined;
   fixture: Fixture;
   comparison: StateComparison;
   limits: Limits;

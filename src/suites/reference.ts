@@ -2,8 +2,8 @@ import { messageOf, type PathProblem } from "../core/errors.js";
 import { copyAsJson, type Json } from "../core/json.js";
 import type { Action } from "../core/task.js";
 import type { Fixture, WorldRequest } from "../environments/environment.js";
-import type { Toolbox } from "../environments/tool.js";
 import { type Answer, answerCall } from "../environments/witness.js";
+import type { PreparedTask } from "./prepared.js";
 
 const NEVER_ABORTED = new AbortController().signal;
 
@@ -11,7 +11,7 @@ const NEVER_ABORTED = new AbortController().signal;
 export async function playReference(
   actions: readonly Action[],
   fixture: Fixture,
-  tools: Toolbox,
+  { tools, userTools }: Pick<PreparedTask, "tools" | "userTools">,
   request: WorldRequest,
 ): Promise<{ state: Json; problems: PathProblem[] }> {
   const world = await fixture.open(request);
@@ -19,7 +19,8 @@ export async function playReference(
   const problems: PathProblem[] = [];
   try {
     for (const [at, action] of actions.entries()) {
-      const answer = await answerCall(tools, action.name, copyAsJson(action.args ?? {}), world.handle, context);
+      const toolbox = action.by ? userTools : tools;
+      const answer = await answerCall(toolbox, action.name, copyAsJson(action.args ?? {}), world.handle, context);
       const surprise = surpriseIn(answer, action);
       if (surprise) problems.push({ path: [at], ...surprise });
     }

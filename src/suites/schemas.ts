@@ -1,5 +1,6 @@
 import * as z from "zod";
 import { ARGS_MODES, MATCH_MODES } from "../core/task.js";
+import { FAULT_KINDS } from "../core/transcript.js";
 import { policySchema } from "../gate/policy-schema.js";
 
 const MAX_TRIALS = 1_000_000;
@@ -25,13 +26,14 @@ const expectedCall = action.extend({ result: z.unknown().optional() });
 const argsMode = z.enum(ARGS_MODES);
 
 const expectation = z.strictObject({
-  actions: z.array(action).optional(),
+  actions: z.array(action.extend({ by: z.literal("user").optional() })).optional(),
   state: z.union([fields, z.array(z.unknown())]).optional(),
   unchanged: z.literal(true).optional(),
   calls: z.array(z.union([expectedCall, z.array(expectedCall).min(1)])).optional(),
   match: z.enum(MATCH_MODES).optional(),
   args: z.union([argsMode, recordOf(z.union([argsMode, z.array(name), fn]))]).optional(),
   says: texts.optional(),
+  answer: name.optional(),
 });
 
 const cannedTool = z.strictObject({
@@ -41,10 +43,35 @@ const cannedTool = z.strictObject({
   error: z.string().optional(),
 });
 
+const earlierCall = z.strictObject({
+  name,
+  args: fields.optional(),
+  result: z.unknown().optional(),
+  error: z.string().optional(),
+});
+
+const message = z.strictObject({
+  role: z.enum(["system", "user", "assistant"]),
+  content: z.string(),
+  calls: z.array(earlierCall).optional(),
+});
+
+const nth = z.int().min(1);
+
+const fault = z.strictObject({
+  tool: name,
+  kind: z.enum(FAULT_KINDS),
+  call: z.union([nth, z.array(nth).min(1)]).optional(),
+  rate: z.number().gt(0).max(1).optional(),
+  message: z.string().optional(),
+});
+
+const simulatedUser = z.strictObject({ goal: name, persona: z.string().optional(), tools: z.array(name).optional() });
+
 export const taskSchema = z.strictObject({
   id: z.union([name, z.int()]),
   input: z.string().optional(),
-  messages: z.array(z.strictObject({ role: z.enum(["system", "user", "assistant"]), content: z.string() })).optional(),
+  messages: z.array(message).optional(),
   expect: expectation.optional(),
   graders: graders.optional(),
   tags: z.array(name).optional(),
@@ -54,6 +81,9 @@ export const taskSchema = z.strictObject({
   context: texts.optional(),
   state: z.unknown().optional(),
   tools: recordOf(cannedTool).optional(),
+  faults: z.array(fault).optional(),
+  user: z.union([z.array(name), simulatedUser]).optional(),
+  step: z.boolean().optional(),
   data: fields.optional(),
 });
 
@@ -66,6 +96,8 @@ const tool = z.strictObject({
 export function environmentSchema(ownOptions: readonly string[]): z.ZodType {
   return z.strictObject({
     tools: recordOf(tool),
+    userTools: recordOf(tool).optional(),
+    now: z.unknown().optional(),
     ignore: z.array(name).optional(),
     unordered: z.array(name).optional(),
     ...Object.fromEntries(ownOptions.map((option) => [option, z.unknown().optional()])),
@@ -78,7 +110,7 @@ export const suiteSchema = z.strictObject({
   environment: z
     .custom(
       (value) => typeof Object(value).prepare === "function",
-      "It must come from environment(), sqliteEnvironment() or customEnvironment().",
+      "It must come from environment(), or another of the functions whose names end in Environment.",
     )
     .optional(),
   agent: fn.optional(),
@@ -97,6 +129,10 @@ export const suiteSchema = z.strictObject({
       required: z.array(name).optional(),
     })
     .optional(),
+  judgeModel: z.unknown().optional(),
+  judges: recordOf(z.enum(["advisory", "trusted"])).optional(),
+  userModel: z.unknown().optional(),
+  ownTools: z.boolean().optional(),
   trials: trialsSchema.optional(),
   concurrency: concurrencySchema.optional(),
   limits: z
@@ -106,6 +142,7 @@ export const suiteSchema = z.strictObject({
       seconds: z.number().gt(0).max(MAX_SECONDS).optional(),
       tokens: count.optional(),
       costUsd: amount.optional(),
+      turns: nth.optional(),
     })
     .optional(),
   gate: policySchema.optional(),

@@ -8,6 +8,7 @@ import type { Untyped, UntypedTools } from "../core/transcript.js";
 import type { Limits } from "../core/trial.js";
 import type { Price } from "../core/usage.js";
 import type { Environment } from "../environments/environment.js";
+import type { ModelChoice } from "../models/options.js";
 
 /** What `--tier commit` and `--tier nightly` run. Default: every task, once and `trials` times. */
 export type Tiers = { [Name in "commit" | "nightly"]?: { tags?: string[]; trials?: number } };
@@ -27,11 +28,19 @@ export interface SuiteOptions<State = Untyped, Tools = UntypedTools> {
   /** Applied to every task, besides its own. */
   graders?: Record<string, Grader<NoInfer<State>, NoInfer<Tools>>>;
   scoring?: Scoring;
+  /** For every judge that names no model. */
+  judgeModel?: ModelChoice;
+  /** Judges, by grader name, that need no calibration: an advisory one never decides, and a trusted one always does. */
+  judges?: Record<string, "advisory" | "trusted">;
+  /** Plays the user in tasks that have a simulated one. */
+  userModel?: ModelChoice;
+  /** The agent calls tools of its own, which act on the real world, and is graded on the calls that it reports. */
+  ownTools?: boolean;
   /** Trials for each task in `run`, and for each must-pass task in `gate`. Default: 3. */
   trials?: number;
   /** Trials in flight at once. Default: 8. */
   concurrency?: number;
-  /** For one trial. Defaults: 300 seconds and 1,000 tool calls. */
+  /** For one trial. Defaults: 300 seconds, 1,000 tool calls and 50 turns. */
   limits?: Limits;
   gate?: Policy;
   tiers?: Tiers;

@@ -50,7 +50,8 @@ export function onlyAfter<
 }
 
 function grade({ tool, needs, same = [], where }: OnlyAfterOptions, input: GraderInput): GradeDetails | true {
-  const candidates = input.calls.filter(({ name }) => name === needs).map((call) => link(call, same));
+  const given = input.transcript.filter((entry): entry is CallEntry => entry.type === "call" && entry.given === true);
+  const candidates = [...given, ...input.calls].filter(({ name }) => name === needs).map((call) => link(call, same));
   let doubt: GradeDetails | undefined;
   for (const [at, call] of input.calls.entries()) {
     if (call.name !== tool) continue;
