@@ -65,6 +65,7 @@ export async function prepareSuite(suite: unknown, file?: string): Promise<Prepa
     const limits = { ...options.limits, seconds, toolCalls, turns };
     return {
       outline,
+      options,
       tasks,
       agentNamed,
       baseDir: suite.baseDir,

@@ -9,7 +9,7 @@ import type { Fixture } from "../environments/environment.js";
 import type { Toolbox } from "../environments/tool.js";
 import type { NamedGrader } from "../graders/apply.js";
 import type { Model } from "../models/model.js";
-import type { Tiers } from "./suite.js";
+import type { SuiteOptions, Tiers } from "./suite.js";
 
 export interface PreparedTask {
   task: Task;
@@ -42,6 +42,7 @@ export interface Timeouts {
 /** A suite that has been checked, and is ready to run trials. */
 export interface PreparedSuite {
   outline: SuiteOutline;
+  options: SuiteOptions;
   tasks: ReadonlyMap<string, PreparedTask>;
   /** The suite's own agent for undefined. */
   agentNamed(variant: string | undefined): Agent;
