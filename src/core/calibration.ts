@@ -19,6 +19,10 @@ export interface DimensionAgreement {
   name: string;
   /** Pairs of a label and a judge's answer. */
   n: number;
+  /** Labelled trials that are no pair, because the judge said Unknown or broke. */
+  unknown?: number;
+  /** Kappa for verdicts, Pearson's r for scores. */
+  decidedBy?: "kappa" | "pearson";
   kappa: number | null;
   pearson: number | null;
   agreement: number | null;

@@ -1,0 +1,64 @@
+import * as z from "zod";
+import type { Calibration } from "../core/calibration.js";
+import { SetupError } from "../core/errors.js";
+import { isObject } from "../core/json.js";
+import { readShape } from "./shape.js";
+
+const FORMAT = "trialgate-calibration";
+
+const count = z.int().min(0);
+const signed = z.number().min(-1).max(1).nullable();
+const rate = z.number().min(0).max(1).nullable();
+const stratum = z
+  .object({ population: count, passed: count, failed: count })
+  .refine(
+    ({ population, passed, failed }) => passed + failed <= population,
+    "More trials are labelled than were judged",
+  );
+
+const dimension = z.object({
+  name: z.string(),
+  n: count,
+  unknown: count.optional(),
+  decidedBy: z.enum(["kappa", "pearson"]).optional(),
+  kappa: signed,
+  pearson: signed,
+  agreement: rate,
+  truePositiveRate: rate,
+  trueNegativeRate: rate,
+  leniency: signed,
+  intervals: z.record(z.string(), z.tuple([z.number(), z.number()])),
+  calibrated: z.boolean(),
+  why: z.string().optional(),
+});
+
+const fileSchema = z.object({
+  version: z.literal(1),
+  judges: z.array(
+    z.object({
+      judge: z.string(),
+      fingerprint: z.string(),
+      versions: z.array(z.string()),
+      labelledBy: z.enum(["people", "model"]),
+      dimensions: z.array(dimension),
+      sample: z.object({ judgePassed: stratum, judgeFailed: stratum }),
+    }),
+  ),
+});
+
+export function parseCalibrations(value: unknown, file: string): Calibration[] {
+  const remedy = "Restore the file from version control, or delete it and run `trialgate calibrate`.";
+  checkFormat(value, FORMAT, { file, remedy });
+  return readShape(fileSchema, value, { file, remedy }).judges;
+}
+
+/** Refuses a document of another kind, or from a later release. */
+export function checkFormat(value: unknown, format: string, where: { file: string; remedy: string }): void {
+  if (!isObject(value) || value.format !== format) {
+    throw new SetupError({ ...where, message: `This is not a file of the format "${format}".` });
+  }
+  if (typeof value.version === "number" && value.version > 1) {
+    const message = `This file has version ${value.version}, and this release of Trialgate reads up to version 1.`;
+    throw new SetupError({ file: where.file, message, remedy: "Update Trialgate." });
+  }
+}
