@@ -34,6 +34,11 @@ export interface Recorder {
    * Naming a rate limit as the cause also slows the run down.
    */
   waiting?(milliseconds: number, cause?: "rate-limit"): void;
+  /**
+   * What went wrong with the latest model call, or undefined once one has worked. A crash that follows is put down to it:
+   * an InfraError makes it an outage, and a SetupError bad setup.
+   */
+  modelTrouble?(error: Error | undefined): void;
   /** Calls that the agent made side by side with tools of its own. Refused unless the suite has `ownTools: true`. */
   ownCalls(calls: OwnCall[]): void;
 }

@@ -1,12 +1,15 @@
 import escapeStringRegexp from "escape-string-regexp";
 
-const STAND_IN = "[secret]";
+export const STAND_IN = "[secret]";
 const MIN_LENGTH = 8;
 
 const SECRET_VARIABLE = /(?:^|_)(?:(?:API)?KEY|TOKEN|CREDENTIALS?|WEBHOOK)(?:_|$)|SECRET|PASSWORD|PASSWD/i;
 /** Replacing the values of `KEY_FILE=/etc/key` or `SORT_KEY=customer` would only garble transcripts. */
 const HARMLESS_VARIABLE = /_(?:FILE|PATH|DIR)$/i;
 const HARMLESS_VALUE = /^[a-z]{1,15}$/i;
+
+const CREDENTIAL_NAME = /(?:^|_)(?:auth|authorization|jwt|sig|signature|appid)$/i;
+const CURSOR_NAME = /(?:^|_)(?:page|next|continuation|sync|sort)_/i;
 
 const FIELD = "(?<![A-Za-z_])[Aa]uthorization|(?:[Aa]pi|API)[-_]?(?:[Kk]ey|KEY)|client_?[Ss]ecret|access_?[Tt]oken";
 const SECRET_FIELD = new RegExp(`(?:${FIELD})$`, "i");
@@ -37,6 +40,16 @@ export function keepSecret(value: string | undefined): void {
 
 export function isSecretVariable(name: string): boolean {
   return SECRET_VARIABLE.test(name);
+}
+
+/** Whether a header, a query parameter or a field of this name usually holds a secret. */
+export function isSecretName(name: string): boolean {
+  const words = name.replace(/([a-z])([A-Z])/g, "$1_$2").replaceAll("-", "_");
+  return (isSecretVariable(words) || CREDENTIAL_NAME.test(words)) && !CURSOR_NAME.test(words);
+}
+
+export function isLikeSecret(value: string): boolean {
+  return LIKE_A_SECRET.test(value);
 }
 
 /** Keeps the values of variables such as `OPENAI_API_KEY` secret. */

@@ -48,6 +48,7 @@ export class AgentTurn implements CallObserver, ToolContext {
   private returned: AgentReply | undefined;
   private readonly context: string[] = [];
   private hasReportedCalls = false;
+  private modelTrouble: Error | undefined;
   /** The turns that returned a total of what they used, and those that reported nothing. */
   private readonly turns = { totalled: 0, silent: 0 };
   /** While the user speaks, the agent's clock stands still. */
@@ -92,7 +93,7 @@ export class AgentTurn implements CallObserver, ToolContext {
         this.outcome = { resolve, reject };
         this.startedAt = this.watcher.now();
         this.startClock();
-        this.converse(agent).catch((error) => this.fail(error, "crash", "The agent crashed"));
+        this.converse(agent).catch((error) => this.fail(this.modelTrouble ?? error, "crash", "The agent crashed"));
       });
     } finally {
       if (this.cleanups) await this.cleanups.run(this.suite.outline.timeouts.harnessMs);
@@ -224,6 +225,9 @@ export class AgentTurn implements CallObserver, ToolContext {
         modelCall: async (call) => {
           if (this.outcome) await this.charge(call);
           if (!this.outcome) await parked();
+        },
+        modelTrouble: (error) => {
+          this.modelTrouble = error;
         },
         ownCalls: (calls) => this.hearCalls(calls),
       },
