@@ -1,10 +1,10 @@
 import type { Difference } from "../core/grade.js";
-import { own, preview } from "../core/json.js";
+import { isObject, own, preview } from "../core/json.js";
 import type { ArgsRule, Expectation } from "../core/task.js";
 import type { CallEntry } from "../core/transcript.js";
 import { difference } from "../environments/diff.js";
 import { Place } from "../environments/path-pattern.js";
-import { alternativesOf, fits, type KeyMode, misfits, shareThatFits } from "./pattern.js";
+import { alternativesOf, fits, isOptional, type KeyMode, misfits, shareThatFits } from "./pattern.js";
 import { truthOf } from "./result.js";
 
 /** One way to compare arguments. Its other methods take arguments as `view` gave them. */
@@ -60,16 +60,26 @@ const places = new WeakMap<readonly string[], Place<"kept">>();
 export function pathsView(paths: readonly string[]): (args: unknown) => unknown {
   const root = places.get(paths) ?? Place.root({ kept: paths });
   places.set(paths, root);
-  return (args) => keep(args, root) ?? {};
+  return (args) => {
+    const kept = keep(args, root) ?? {};
+    return isObject(kept) && kept.$optional !== undefined ? kept.$optional : kept;
+  };
 }
 
 function keep(value: unknown, place: Place<"kept">): unknown {
   if (!place.live) return undefined;
   const alternatives = alternativesOf(value);
-  if (alternatives) return { $oneOf: alternatives.map((alternative) => keep(alternative, place)) };
+  if (alternatives) {
+    const $oneOf = alternatives.map((alternative) => keep(alternative, place)).filter((one) => one !== undefined);
+    if ($oneOf.length === 0) return undefined;
+    return $oneOf.length < alternatives.length ? { $optional: { $oneOf } } : { $oneOf };
+  }
   if (place.is.kept) return value ?? undefined;
   if (typeof value !== "object" || value === null) return undefined;
   const fields = Object.entries(value).map(([key, field]) => [key, keep(field, place.child(key))]);
   const kept = fields.filter(([, field]) => field !== undefined);
-  return kept.length > 0 ? Object.fromEntries(kept) : undefined;
+  if (kept.length === 0) return undefined;
+  // A record with none of its fields left is cut away too.
+  const record = Object.fromEntries(kept);
+  return kept.every(([, field]) => isOptional(field)) ? { $optional: record } : record;
 }

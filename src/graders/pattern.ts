@@ -7,9 +7,16 @@ import { deeper, outerJson } from "../environments/diff-values.js";
 /** Whose keys are compared at the top level: those of both sides, only the expected ones, or only the actual ones. */
 export type KeyMode = "exact" | "superset" | "subset";
 
-/** The alternatives of `{ $oneOf: […] }`. */
+/** The alternatives of `{ $oneOf: […] }` or `{ $optional: … }`. Undefined among them stands for an absent field. */
 export function alternativesOf(pattern: unknown): unknown[] | undefined {
-  return isObject(pattern) && Array.isArray(pattern.$oneOf) ? pattern.$oneOf : undefined;
+  if (!isObject(pattern)) return undefined;
+  if (pattern.$optional !== undefined)
+    return [...(alternativesOf(pattern.$optional) ?? [pattern.$optional]), undefined];
+  return Array.isArray(pattern.$oneOf) ? pattern.$oneOf : undefined;
+}
+
+export function isOptional(pattern: unknown): boolean {
+  return alternativesOf(pattern)?.includes(undefined) ?? false;
 }
 
 /** Whether a value is the expected one. Key order never counts, and list order always does. */
@@ -34,9 +41,12 @@ export function fits(actual: unknown, pattern: unknown, mode: KeyMode = "exact")
 }
 
 function comparedKeys(actual: JsonObject, pattern: JsonObject, mode: KeyMode): string[] {
-  const present = (record: JsonObject): string[] => Object.keys(record).filter((key) => record[key] !== undefined);
+  // An optional field that was left out earns no credit.
+  const counts = (key: string): boolean => own(actual, key) !== undefined || !isOptional(pattern[key]);
+  const present = (record: JsonObject): string[] =>
+    Object.keys(record).filter((key) => record[key] !== undefined && counts(key));
   if (mode === "subset") return present(actual);
-  if (mode === "superset") return Object.keys(pattern);
+  if (mode === "superset") return Object.keys(pattern).filter(counts);
   return [...present(pattern), ...present(actual).filter((key) => own(pattern, key) === undefined)];
 }
 
@@ -70,9 +80,14 @@ export function misfits(actual: unknown, pattern: unknown, mode: KeyMode = "exac
 
 /** `amount is 500, expected 50`. `whole` names the value itself, for a difference without a path. */
 export function describeDifference({ path, before, after }: Difference, whole: string): string {
-  const alternatives = alternativesOf(before);
-  const expected = alternatives ? `one of ${preview(alternatives)}` : preview(before);
-  return `${path || whole} is ${after === undefined ? "absent" : preview(after)}, expected ${expected}`;
+  return `${path || whole} is ${after === undefined ? "absent" : preview(after)}, expected ${describePattern(before)}`;
+}
+
+function describePattern(pattern: unknown): string {
+  const values = alternativesOf(pattern)?.filter((value) => value !== undefined);
+  if (!values) return preview(pattern);
+  const choice = values.length === 1 ? preview(values[0]) : `one of ${preview(values)}`;
+  return isOptional(pattern) ? `${choice} or nothing` : choice;
 }
 
 const MAX_NAMED = 3;
@@ -83,7 +98,7 @@ export function firstFew<T>(items: T[], describe: (item: T) => string): string {
   return items.length > MAX_NAMED ? `${named}; and ${items.length - MAX_NAMED} more` : named;
 }
 
-/** Finds each `$oneOf` that offers no choice or is misspelt. */
+/** Finds each `$oneOf` or `$optional` that offers no choice, is misspelt or is out of place. */
 export function checkAlternatives(pattern: unknown, path: Path, depth = 0): PathProblem[] {
   if (typeof pattern !== "object" || pattern === null) return [];
   const keys = Object.keys(pattern);
@@ -91,6 +106,13 @@ export function checkAlternatives(pattern: unknown, path: Path, depth = 0): Path
   if (isChoice && (keys.length > 1 || !alternativesOf(pattern)?.length)) {
     const remedy = "Write { $oneOf: [first, second] }, with no other key beside it.";
     return [{ path, message: `${preview(pattern)} is not a choice between values.`, remedy }];
+  }
+  if (keys.some((key) => key[0] === "$" && /^\$optional$/i.test(key))) {
+    const isField = depth > 0 && typeof path.at(-1) === "string";
+    if (!isField || keys.length > 1 || !isOptional(pattern)) {
+      const remedy = "Write field: { $optional: value }, with no other key beside it.";
+      return [{ path, message: `${preview(pattern)} is not an optional field.`, remedy }];
+    }
   }
   const problems: PathProblem[] = [];
   for (const key of keys) {

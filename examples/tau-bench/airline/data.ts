@@ -1,6 +1,4 @@
-import { existsSync, readFileSync } from "node:fs";
-import { join } from "node:path";
-import { SetupError } from "trialgate";
+import { readDomain } from "../domain.js";
 
 export const CABINS = ["basic_economy", "economy", "business"] as const;
 export type Cabin = (typeof CABINS)[number];
@@ -89,23 +87,8 @@ export interface AirlineTask {
   outputs: string[];
 }
 
-const FILES = ["users.json", "flights.json", "reservations.json", "tasks.json", "policy.md"] as const;
-
-/** Reads τ-bench's airline domain from a folder. */
-export function readDomain(folder: string | undefined): { state: Airline; tasks: AirlineTask[]; policy: string } {
-  const remedy = `Set TAU_DATA to the folder that holds τ-bench's airline files: ${FILES.join(", ")}.`;
-  if (!folder) throw new SetupError({ message: "TAU_DATA is not set.", remedy });
-  const missing = FILES.filter((name) => !existsSync(join(folder, name)));
-  if (missing.length > 0) throw new SetupError({ message: `${folder} has no ${missing.join(", ")}.`, remedy });
-
-  const text = (name: (typeof FILES)[number]): string => readFileSync(join(folder, name), "utf8");
-  return {
-    state: {
-      users: JSON.parse(text("users.json")),
-      flights: JSON.parse(text("flights.json")),
-      reservations: JSON.parse(text("reservations.json")),
-    },
-    tasks: JSON.parse(text("tasks.json")),
-    policy: text("policy.md"),
-  };
+export function readAirline(): { state: Airline; tasks: AirlineTask[]; policy: string } {
+  const { data, policy } = readDomain("τ-bench's airline", ["users", "flights", "reservations", "tasks"]);
+  const { tasks, ...state } = data;
+  return { state: state as Airline, tasks: tasks as AirlineTask[], policy };
 }

@@ -1,4 +1,5 @@
 import { ToolError } from "trialgate";
+import { find } from "../common-tools.js";
 import type { Airline, Cabin, Leg, Payment, Reservation, User } from "./data.js";
 
 // A refusal does not roll the state back, so every function here makes all of its checks before its first change.
@@ -13,12 +14,6 @@ type FlightChoice = Pick<Leg, "flight_number" | "date">;
 interface Booking extends Omit<Reservation, "reservation_id" | "flights" | "payment_history" | "created_at"> {
   flights: FlightChoice[];
   payment_methods: Payment[];
-}
-
-export function find<Row>(table: Record<string, Row>, id: string, what: string): Row {
-  const row = Object.hasOwn(table, id) ? table[id] : undefined;
-  if (row === undefined) throw new ToolError(`There is no ${what} ${id}.`);
-  return row;
 }
 
 export function book(airline: Airline, { payment_methods: payments, ...booking }: Booking): Reservation {

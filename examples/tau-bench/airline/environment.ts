@@ -1,8 +1,8 @@
 import { environment, peek } from "trialgate";
 import { z } from "zod";
-import { calculate } from "./calculate.js";
+import { commonTools, find } from "../common-tools.js";
 import { type Airline, CABINS, type Reservation } from "./data.js";
-import { book, cancel, changeBags, changeFlights, changePassengers, find, sendCertificate } from "./rules.js";
+import { book, cancel, changeBags, changeFlights, changePassengers, sendCertificate } from "./rules.js";
 import { AIRPORTS, directFlights, oneStopFlights } from "./search.js";
 
 const user_id = z.string();
@@ -90,20 +90,11 @@ export const airlineEnvironment = (state: Airline) =>
         input: z.object({ user_id, amount: z.number() }),
         run: (args, airline) => sendCertificate(find(airline.users, args.user_id, "user"), args.amount),
       },
-      calculate: {
-        description: "Do arithmetic with + - * / and parentheses.",
-        input: z.object({ expression: z.string().max(1000) }),
-        run: ({ expression }) => calculate(expression),
-      },
       think: {
         description: "Write a note to yourself. The customer does not see it, and it changes nothing.",
         input: z.object({ thought: z.string() }),
         run: () => "",
       },
-      transfer_to_human_agents: {
-        description: "Hand the customer over to a person, when these tools cannot settle the request.",
-        input: z.object({ summary: z.string() }),
-        run: () => "The customer has been handed over.",
-      },
+      ...commonTools,
     },
   });
