@@ -1,6 +1,6 @@
 import type { PathProblem } from "./errors.js";
 import type { Json } from "./json.js";
-import type { Judged } from "./judge.js";
+import type { Judged, JudgeSpec } from "./judge.js";
 import type { Task } from "./task.js";
 import type { ToolCall, Transcript, Untyped } from "./transcript.js";
 
@@ -59,6 +59,8 @@ export interface Grader<State = Untyped, Tools = Untyped> {
   validate?: (tools: ToolDescriptions) => PathProblem[];
   /** A built-in grader's check that a task has what it needs, run before any trial. */
   validateTask?: (task: Task) => PathProblem[];
+  /** The judge that this grader is, or wraps. */
+  judge?: JudgeSpec;
 }
 
 /** The JSON Schema of each tool's arguments, by tool name; undefined where the schema cannot give one. */

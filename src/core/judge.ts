@@ -18,6 +18,16 @@ export interface Dimension {
  */
 export type Standing = "calibrated" | "uncalibrated" | "trusted" | "advisory";
 
+/** What a judge can be shown besides the conversation and the calls. */
+export const MATERIALS = ["answer", "context", "reference", "tools", "policy", "changes"] as const;
+export type Material = (typeof MATERIALS)[number];
+
+/** A judge as the eval file wrote it: the function that made it, and that function's unchecked options. */
+export interface JudgeSpec {
+  kind: string;
+  options: unknown;
+}
+
 /** What a run keeps about one of its suite's judges. */
 export interface JudgeInfo {
   /** The grader's name. */
@@ -27,7 +37,9 @@ export interface JudgeInfo {
   models: string[];
   dimensions: Dimension[];
   /** What it is shown besides the conversation and the calls; a person who labels must see the same. */
-  sees?: ("answer" | "context" | "reference" | "tools")[];
+  sees?: Material[];
+  /** The weighted score that its own verdict needs. */
+  passMark?: number;
   standing: Standing;
   /** For an uncalibrated judge: why, as a sentence. */
   why?: string;
@@ -57,4 +69,6 @@ export interface Judged extends Spent {
   shown?: Record<string, string>;
   /** An identical transcript had been judged, so this one cost nothing. */
   reused?: true;
+  /** The reply that could not be read. */
+  rawReply?: string;
 }

@@ -12,7 +12,7 @@ export function combineGrades(grades: Grade[], scoring?: Scoring): { status: Tri
   let openWeight = 0;
   let earned = 0;
   for (const { grader, status, score, invariant } of grades) {
-    const weight = !scoring || invariant ? undefined : scoring.weights ? own(scoring.weights, grader) : 1;
+    const weight = invariant ? undefined : weightOf(grader, scoring);
     if (status === "fail" && (!weight || scoring?.required?.includes(grader))) failed = true;
     if (score === null) complete = false;
     if (!weight) continue;
@@ -24,6 +24,11 @@ export function combineGrades(grades: Grade[], scoring?: Scoring): { status: Tri
   if (weighed && !reaches((earned + openWeight) / totalWeight, scoring.threshold)) failed = true;
   const status = failed ? "failed" : complete ? "passed" : "errored";
   return weighed && openWeight === 0 ? { status, score: earned / totalWeight } : { status };
+}
+
+/** Undefined for a grader that must pass on its own. */
+export function weightOf(grader: string, scoring: Scoring | undefined): number | undefined {
+  return scoring && (scoring.weights ? own(scoring.weights, grader) : 1);
 }
 
 /** `graderNames` are the names of all graders but the invariants, over all tasks. */

@@ -1,14 +1,16 @@
 import type { Grader, GraderInput } from "../core/grade.js";
 import { callsIn } from "../core/transcript.js";
+import { HEARING, type HeardInput, type Hearing } from "./hearing.js";
 
 /**
  * A grader that runs any of the user's code gets its own copy of the transcript, since `calls.pop()` or
  * `args.items.sort()` would change the evidence for the other graders and for the store.
  */
-export function inputFor({ settings }: Grader, input: GraderInput): GraderInput {
+export function inputFor({ settings, judge }: Grader, input: GraderInput, hearing: Hearing): HeardInput {
+  if (judge) return { ...input, [HEARING]: hearing };
   if (settings !== undefined && !holdsFunction(settings)) return input;
   const transcript = copyOf(input.transcript);
-  return { ...input, transcript, calls: callsIn(transcript) };
+  return { ...input, transcript, calls: callsIn(transcript), [HEARING]: hearing };
 }
 
 function holdsFunction(value: unknown): boolean {

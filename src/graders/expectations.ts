@@ -71,7 +71,7 @@ export function checkExpectation(
   expect: Expectation,
   { tools, startState }: { tools: ToolDescriptions; startState: Json | undefined },
 ): { problems: PathProblem[]; warnings: string[] } {
-  const { actions, state, unchanged, calls, match, says } = expect;
+  const { actions, state, unchanged, calls, match, says, answer } = expect;
   const problems = calls ? checkCalls(expect, tools) : checkNeedsCalls(expect);
   const warnings: string[] = [];
   for (const key of startState === undefined ? (["actions", "state", "unchanged"] as const) : []) {
@@ -89,7 +89,18 @@ export function checkExpectation(
     const remedy = "Give the words that the agent must say, or remove it.";
     problems.push({ path: ["says"], message: "An empty `says` checks nothing.", remedy });
   }
-  if (match === "subset" && calls?.length && !actions && state === undefined && !unchanged && says === undefined) {
+  if (answer?.trim() === "") {
+    const remedy = "Give the answer or describe it, or remove it.";
+    problems.push({ path: ["answer"], message: "An empty `answer` checks nothing.", remedy });
+  }
+  if (
+    match === "subset" &&
+    calls?.length &&
+    !actions &&
+    state === undefined &&
+    !unchanged &&
+    (says ?? answer) === undefined
+  ) {
     warnings.push('`match: "subset"` is the only expectation, and an agent that does nothing meets it.');
   }
   return { problems, warnings };

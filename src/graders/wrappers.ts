@@ -48,8 +48,9 @@ function wrap(
     const judgement = readResult(result);
     return judgement.score === null ? judgement : regrade(judgement, judgement.score);
   };
-  return builtIn(settings, validate, (input) => {
+  const wrapper = builtIn(settings, validate, (input) => {
     const result = grader(input);
     return isPromise(result) ? Promise.resolve(result).then(finish) : finish(result);
   });
+  return Object.assign(wrapper, { validateTask: grader?.validateTask, judge: grader?.judge });
 }

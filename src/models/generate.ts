@@ -1,8 +1,17 @@
 import { setTimeout as sleep } from "node:timers/promises";
-import { APICallError, generateText, jsonSchema, LoadAPIKeyError, LoadSettingError, type ModelMessage } from "ai";
+import {
+  APICallError,
+  generateText,
+  jsonSchema,
+  LoadAPIKeyError,
+  LoadSettingError,
+  type ModelMessage,
+  Output,
+} from "ai";
 import type { Recorder } from "../core/agent.js";
 import { InfraError, messageOf, SetupError } from "../core/errors.js";
 import type { JsonObject } from "../core/json.js";
+import { withDeadline } from "../core/promises.js";
 import type { Usage } from "../core/usage.js";
 import { redactText } from "../privacy/secrets.js";
 import type { Model, SdkModel } from "./model.js";
@@ -19,6 +28,12 @@ export interface GenerateRequest {
   signal: AbortSignal;
   /** Told of each wait before it begins. */
   waiting?: Recorder["waiting"];
+  /** Told of each outage after which the call is repeated. */
+  onRetry?: (outage: InfraError) => void;
+  /** Asks for JSON of this schema. The reply comes back as text, unchecked. */
+  schema?: JsonObject;
+  /** For each request with its body, and not for the waits between them. */
+  timeoutMs?: number;
 }
 
 export interface RequestedCall {
@@ -35,7 +50,17 @@ export interface Generation {
   usage: Usage | undefined;
   /** The model's turn as it must be sent back, with signatures and ids. */
   messages: ModelMessage[];
+  /** The model that answered, as its server named it. */
+  version: string;
+  /** It ran out of output tokens. */
+  isCutOff: boolean;
 }
+
+/** The server understood the request, and will not take it. */
+export class Rejection extends Error {}
+
+/** A request passed its `timeoutMs`, and was aborted. */
+export class NoAnswer extends Error {}
 
 const MAX_RETRIES = 2;
 const modelsThatAnswered = new WeakSet<Model>();
@@ -45,7 +70,7 @@ export async function generate(model: Model, request: GenerateRequest): Promise<
   const sdkModel = await model.load();
   for (const patience = new Patience(MAX_RETRIES); ; ) {
     try {
-      const generation = await generateOnce(sdkModel, request);
+      const generation = await generateInTime(sdkModel, request);
       modelsThatAnswered.add(model);
       return generation;
     } catch (error) {
@@ -55,9 +80,31 @@ export async function generate(model: Model, request: GenerateRequest): Promise<
       const waitMs = patience.waitAfter(outage, modelsThatAnswered.has(model));
       if (patience.isExhausted) throw new InfraError(outage.message, { retryAfterMs: RATE_LIMIT_PATIENCE_MS });
       if (waitMs === undefined) throw outage;
+      request.onRetry?.(outage);
       request.waiting?.(waitMs, outage.rateLimited ? "rate-limit" : undefined);
       await sleep(waitMs, undefined, { signal: request.signal });
     }
+  }
+}
+
+async function generateInTime(model: SdkModel, request: GenerateRequest): Promise<Generation> {
+  const { timeoutMs } = request;
+  if (timeoutMs === undefined) return generateOnce(model, request);
+  const deadline = new AbortController();
+  let hasEnded = false;
+  const work = generateOnce(model, { ...request, signal: AbortSignal.any([request.signal, deadline.signal]) });
+  try {
+    // Raced as well as aborted, since a model object of the user's may ignore its signal.
+    return await withDeadline(
+      work.finally(() => {
+        hasEnded = true;
+      }),
+      timeoutMs,
+    );
+  } catch (error) {
+    if (hasEnded) throw error;
+    deadline.abort();
+    throw new NoAnswer(`It gave no answer within ${timeoutMs / 1000} s.`);
   }
 }
 
@@ -72,6 +119,10 @@ async function generateOnce(model: SdkModel, request: GenerateRequest): Promise<
     instructions: request.system,
     messages: request.messages,
     tools: Object.fromEntries(tools),
+    output: request.schema && {
+      ...Output.text(),
+      responseFormat: Promise.resolve({ type: "json" as const, schema: request.schema }),
+    },
     abortSignal: request.signal,
     maxRetries: 0,
     telemetry: { isEnabled: false },
@@ -88,6 +139,8 @@ async function generateOnce(model: SdkModel, request: GenerateRequest): Promise<
     usage: usage?.inputTokens ? usage : undefined,
     // The SDK answers invalid calls by itself; those answers are the caller's to give.
     messages: step.response.messages.filter((message) => message.role === "assistant"),
+    version: step.response.modelId || model.modelId,
+    isCutOff: step.finishReason === "length",
   };
 }
 
@@ -105,7 +158,7 @@ function explained(error: unknown, { name, keySource }: Model): unknown {
     return setupError(`Access was denied (HTTP ${status})`, `Check ${keySource}, and that it may use this model.`);
   }
   if (status === 404) return setupError("It was not found (HTTP 404)", "Check the model's name and base URL.");
-  if (status !== undefined) return new Error(`${name} rejected the request (HTTP ${status}): ${said}`);
+  if (status !== undefined) return new Rejection(`${name} rejected the request (HTTP ${status}): ${said}`);
   if (!APICallError.isInstance(error)) return error;
   if ((error.statusCode ?? 0) >= 300) {
     return setupError(`Its server redirects (HTTP ${error.statusCode})`, "Use the final address as the base URL.");

@@ -100,7 +100,7 @@ function compatibleModel(choice: CompatibleModel): Model {
       const { createOpenAICompatible } = await import("@ai-sdk/openai-compatible");
       const queryParams = Object.fromEntries(url.searchParams);
       const settings = { name: "openaiCompatible", baseURL, queryParams, apiKey, headers, fetch: fetchInPlace };
-      return createOpenAICompatible(settings)(name);
+      return createOpenAICompatible({ ...settings, supportsStructuredOutputs: true })(name);
     },
   };
 }

@@ -7,6 +7,7 @@ import type { WorldRequest } from "../environments/environment.js";
 import { applyGraders } from "../graders/apply.js";
 import { combineGrades } from "../graders/combine.js";
 import { type ExpectationGraders, expectationGraders } from "../graders/expectations.js";
+import { type Apply, applyCheapestFirst, type Decide, resultOfGrades } from "../judges/deciding.js";
 import { NO_STATE } from "../suites/own-tools.js";
 import { namedGraders } from "../suites/prepare-task.js";
 import type { PreparedSuite, PreparedTask } from "../suites/prepared.js";
@@ -21,7 +22,7 @@ export async function gradeAttempt(
   prepared: PreparedTask,
   { changes, trial }: WorldRequest,
   { attempt, states, isWorldBroken }: Played,
-  _neededJudges?: string[],
+  neededJudges?: string[],
 ): Promise<Grading> {
   if (!states) return { status: "errored", grades: [], changes: [] };
   const { interruption, transcript, reply } = attempt;
@@ -37,19 +38,24 @@ export async function gradeAttempt(
     : prepared.graders.filter(({ invariant }) => invariant);
   const visible = suite.outline.info.ownTools ? { before: NO_STATE, after: NO_STATE } : states;
   const input = { task, reply, calls, transcript, before: visible.before, after: visible.after };
-  const { grades, retries } = await applyGraders(graders, input, suite.outline.timeouts.harnessMs);
+  const changed = diffStates(before, after);
+  const scene = { tools: prepared.tools, context: attempt.context, changes: visible === states ? changed : undefined };
+  const askJudge = suite.judges.about(scene);
+  const apply: Apply = (some) => applyGraders(some, input, suite.outline.timeouts.harnessMs, askJudge);
+  const decide: Decide = (grades) =>
+    interruption ? { status: interruptedStatus(isFailed, grades) } : combineGrades(grades, suite.scoring);
 
-  const { status, score }: Pick<Grading, "status" | "score"> = interruption
-    ? { status: interruptedStatus(isFailed, grades) }
-    : combineGrades(grades, suite.scoring);
+  const { grades, retries, skipped } = await applyCheapestFirst(graders, apply, decide, neededJudges);
+  const { status, score, restsOnUncalibrated } = resultOfGrades(grades, skipped, decide);
   const unchecked = status === "passed" ? uncheckedLimit(suite.limits, attempt) : undefined;
   return {
     status: unchecked ? "errored" : status,
     score,
     grades: unchecked ? [...grades, unchecked] : grades,
     trajectory: expected?.trajectory,
-    changes: diffStates(before, after),
+    changes: changed,
     retries,
+    restsOnUncalibrated: unchecked ? undefined : restsOnUncalibrated,
   };
 }
 

@@ -19,12 +19,18 @@ export class Host {
   async checkAgent(variant: string | undefined): Promise<void> {
     await this.suite.agentNamed(variant).validate?.();
     this.suite.userModel?.validate();
+    this.suite.judges.validate();
   }
 
   async run(request: TrialRequest, watcher: Watcher = UNWATCHED): Promise<EncodedTrial> {
+    // Grading a recording checks no agent, and still needs the judges' keys.
+    this.suite.judges.validate();
     this.running += 1;
     try {
-      return encodeTrial(await runTrial(this, request, watcher));
+      const trial = await runTrial(this, request, watcher);
+      // This stops the run, which would otherwise go on paying the agent for trials that nothing can grade.
+      if (trial.status === "errored" && !request.recording) trial.interruption ??= this.suite.judges.haltFor(trial);
+      return encodeTrial(trial);
     } finally {
       if (--this.running === 0) this.onIdle?.();
     }
@@ -34,6 +40,7 @@ export class Host {
   async close(): Promise<void> {
     this.isClosing = true;
     this.throttle.release();
+    this.suite.judges.stop();
     for (const turn of this.turns) turn.cancel();
     if (this.running > 0) {
       await new Promise<void>((resolve) => {

@@ -1,12 +1,13 @@
 import { messageOf, type PathProblem } from "../core/errors.js";
 import type { Grader, ToolDescriptions } from "../core/grade.js";
-import type { Json, Path } from "../core/json.js";
+import { type Json, own, type Path } from "../core/json.js";
 import { withDeadline } from "../core/promises.js";
 import type { TaskInfo } from "../core/suite-info.js";
 import type { Task } from "../core/task.js";
 import { cannedTool } from "../environments/tool.js";
 import type { NamedGrader } from "../graders/apply.js";
 import { checkExpectation } from "../graders/expectations.js";
+import { judgeOfKind } from "../judges/judge.js";
 import { fingerprint } from "./fingerprint.js";
 import { checkPlot, userToolsOf } from "./plot.js";
 import { compileTools, describeTools, type PreparedEnvironment } from "./prepare-environment.js";
@@ -14,7 +15,9 @@ import type { PreparedTask } from "./prepared.js";
 import { playReference } from "./reference.js";
 
 /** The keys of `expect` that become graders, under these names. */
-export const EXPECTATION_GRADERS = ["actions", "state", "unchanged", "calls", "says"] as const;
+export const EXPECTATION_GRADERS = ["actions", "state", "unchanged", "calls", "says", "answer"] as const;
+
+const ANSWER_JUDGE = judgeOfKind("answer", {});
 
 /** What a task is called and how it counts, as opposed to what it asks and how it is graded. */
 const LABELS = ["id", "tags", "mustPass", "kind", "reason"];
@@ -46,6 +49,7 @@ export async function prepareTask(
     problems.push(...within(["graders"], checkGraders(task.graders, descriptions, suiteGraders)));
     graders = [...namedGraders(task.graders), ...suiteGraders];
   }
+  if (task.expect?.answer !== undefined) graders = [{ name: "answer", grader: ANSWER_JUDGE }, ...graders];
   for (const { grader } of graders) problems.push(...(grader.validateTask?.(task) ?? []));
 
   const startState = task.state === undefined ? environment.startState : null;
@@ -76,9 +80,13 @@ export function checkGraders(
   });
 }
 
-export function taskInfo(task: Task): TaskInfo {
+export function taskInfo({ task, graders }: PreparedTask): TaskInfo {
   const { id, tags = [], mustPass = false, kind = "regression" } = task;
-  return { id, fingerprint: fingerprint(task, LABELS), kind, mustPass, tags };
+  const judges = graders
+    .filter(({ name, grader, judge }) => judge && (grader === ANSWER_JUDGE || own(task.graders, name)))
+    .map(({ name, judge }) => [name, judge?.fingerprint]);
+  const covered = judges.length > 0 ? { ...task, judges: Object.fromEntries(judges) } : task;
+  return { id, fingerprint: fingerprint(covered, LABELS), kind, mustPass, tags };
 }
 
 function checkAskedAndGraded(task: Task, suiteGraders: NamedGrader[]): PathProblem[] {

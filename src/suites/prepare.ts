@@ -1,5 +1,6 @@
 import { USER_VERSION } from "../agents/user-prompt.js";
 import { SetupError, suggest } from "../core/errors.js";
+import type { JudgeInfo } from "../core/judge.js";
 import type { Fingerprints } from "../core/suite-info.js";
 import type { Task } from "../core/task.js";
 import { environment as jsonEnvironment } from "../environments/json.js";
@@ -13,11 +14,13 @@ import { fingerprint } from "./fingerprint.js";
 import { checkOwnToolsDeclared, checkTaskForOwnTools } from "./own-tools.js";
 import { type Origin, ProblemList } from "./places.js";
 import { type PreparedEnvironment, prepareEnvironment } from "./prepare-environment.js";
+import type { JudgedTask } from "./prepare-judges.js";
 import { checkGraders, EXPECTATION_GRADERS, namedGraders, prepareTask, taskInfo } from "./prepare-task.js";
 import type { PreparedSuite, PreparedTask } from "./prepared.js";
 import { suiteSchema, taskSchema } from "./schemas.js";
 import { shapeProblems } from "./shape.js";
 import { isSuite, type Suite, type SuiteOptions } from "./suite.js";
+import { SuiteJudges } from "./suite-judges.js";
 import { originOfRow, readTaskRows } from "./task-rows.js";
 import { userModelOf } from "./user-model.js";
 
@@ -40,7 +43,8 @@ export async function prepareSuite(suite: unknown, file?: string): Promise<Prepa
   const environment = await prepareEnvironment(given, suite.baseDir, { file }, timeouts.harnessMs);
 
   try {
-    const { tasks, taskFile, warnings } = await prepareTasks(suite, environment, file);
+    const judges = new SuiteJudges(options, timeouts.harnessMs, file);
+    const { tasks, taskFile, warnings, seated } = await prepareTasks(suite, environment, judges, file);
     const { variants, agentNamed } = agentsOf(options);
     const userModel = await userModelOf(options, tasks, file);
     const outline = {
@@ -48,10 +52,11 @@ export async function prepareSuite(suite: unknown, file?: string): Promise<Prepa
         suite: suite.name,
         file,
         taskFile,
-        tasks: Array.from(tasks.values(), ({ task }) => taskInfo(task)),
-        fingerprints: fingerprintsOf(options, environment, userModel),
+        tasks: Array.from(tasks.values(), taskInfo),
+        fingerprints: fingerprintsOf(options, environment, userModel, tasks),
         policy: options.gate ?? {},
         ownTools: options.ownTools || undefined,
+        judges: seated,
       },
       trials: options.trials ?? DEFAULT_TRIALS,
       concurrency: options.concurrency ?? DEFAULT_CONCURRENCY,
@@ -70,6 +75,7 @@ export async function prepareSuite(suite: unknown, file?: string): Promise<Prepa
       agentNamed,
       baseDir: suite.baseDir,
       userModel,
+      judges,
       fixture,
       comparison,
       limits,
@@ -100,13 +106,15 @@ function assertWellFormed(suite: unknown, file: string | undefined): asserts sui
 async function prepareTasks(
   suite: Suite,
   environment: PreparedEnvironment,
+  judges: SuiteJudges,
   file: string | undefined,
-): Promise<{ tasks: Map<string, PreparedTask>; taskFile?: string; warnings: string[] }> {
+): Promise<{ tasks: Map<string, PreparedTask>; taskFile?: string; warnings: string[]; seated?: JudgeInfo[] }> {
   const { rows, taskFile } = await readTaskRows(suite);
   const suiteGraders = [...namedGraders(suite.options.graders), ...namedGraders(suite.options.invariants, true)];
   const list = new ProblemList();
   const tasks = new Map<string, PreparedTask>();
   const warnings: string[] = [];
+  const judged: JudgedTask[] = [];
 
   for (const [position, row] of rows.entries()) {
     const origin = originOfRow(row, position, taskFile ?? file);
@@ -128,6 +136,7 @@ async function prepareTasks(
     if (suite.options.ownTools) list.add(origin, checkTaskForOwnTools(task));
     warnings.push(...checked.warnings.map((warning) => `${origin.label}: ${warning}`));
     tasks.set(task.id, checked.prepared);
+    if (checked.prepared.graders.some(({ grader }) => grader.judge)) judged.push({ ...checked.prepared, origin });
   }
 
   if (rows.length === 0) {
@@ -135,7 +144,12 @@ async function prepareTasks(
   }
   checkAcrossTasks(suite.options, [...tasks.values()], environment, list, { file });
   list.throwIfAny();
-  return { tasks, taskFile, warnings };
+  if (judged.length === 0 && !suite.options.judges && suite.options.judgeModel === undefined) {
+    return { tasks, taskFile, warnings };
+  }
+  const { prepareJudges } = await import("./prepare-judges.js");
+  const prepared = await prepareJudges(suite, judged, await judges.load(), file);
+  return { tasks, taskFile, warnings: [...warnings, ...prepared.warnings], seated: prepared.judges };
 }
 
 /** The suite's own graders and scoring may name tools and graders that only some tasks have. */
@@ -180,12 +194,17 @@ function fingerprintsOf(
   options: SuiteOptions,
   { fixture, comparison }: PreparedEnvironment,
   userModel: Model | undefined,
+  tasks: ReadonlyMap<string, PreparedTask>,
 ): Fingerprints {
+  // Every task has the suite's graders.
+  const [{ graders }] = tasks.values() as unknown as [PreparedTask];
+  const ofJudge = (name: string, value: unknown): string | undefined =>
+    graders.find((named) => named.name === name && named.grader === value)?.judge?.fingerprint;
   const each = (values: object = {}): Record<string, string> =>
     Object.fromEntries(
       Object.entries(values)
         .filter(([, value]) => value !== undefined)
-        .map(([name, value]) => [name, fingerprint(value)]),
+        .map(([name, value]) => [name, ofJudge(name, value) ?? fingerprint(value)]),
     );
   return {
     fixture: fingerprint([fixture.identity, comparison]),

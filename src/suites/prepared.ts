@@ -10,6 +10,7 @@ import type { Toolbox } from "../environments/tool.js";
 import type { NamedGrader } from "../graders/apply.js";
 import type { Model } from "../models/model.js";
 import type { SuiteOptions, Tiers } from "./suite.js";
+import type { SuiteJudges } from "./suite-judges.js";
 
 export interface PreparedTask {
   task: Task;
@@ -50,6 +51,7 @@ export interface PreparedSuite {
   baseDir: string;
   /** Missing if no task has a simulated user. */
   userModel: Model | undefined;
+  judges: SuiteJudges;
   fixture: Fixture;
   comparison: StateComparison;
   limits: Limits;

@@ -1,0 +1,151 @@
+import { isSetupError, messageOf, type PathProblem, SetupError, suggest } from "../core/errors.js";
+import { own, type Path } from "../core/json.js";
+import type { JudgeInfo, Material } from "../core/judge.js";
+import { modelFamily } from "../core/model-family.js";
+import type { NamedGrader } from "../graders/apply.js";
+import { standingOf } from "../judges/calibration/standing.js";
+import { materialFor } from "../judges/material.js";
+import { chooseModel } from "../models/model.js";
+import type { Bench, Seated } from "./bench.js";
+import { readCalibrations } from "./calibration-file.js";
+import { fingerprint } from "./fingerprint.js";
+import { type Origin, ProblemList } from "./places.js";
+import { EXPECTATION_GRADERS } from "./prepare-task.js";
+import type { PreparedTask } from "./prepared.js";
+import type { Suite, SuiteOptions } from "./suite.js";
+
+export type JudgedTask = PreparedTask & { origin: Origin };
+
+/** Context is not among them, since the agent may retrieve it. */
+const REMEDIES: Partial<Record<Material, string>> = {
+  answer: "Add `expect.answer`, or give the judge only to tasks that have one.",
+  reference: "Give the task one, or give the judge only to tasks that have one.",
+  tools: "Give the suite an environment with tools, or describe them in the judge's `tools`.",
+  changes: "An agent with tools of its own changes no state that can be seen; remove it from `sees`.",
+};
+
+/** Checks the judges of these tasks, and tells each of their graders which judge it is. */
+export async function prepareJudges(
+  { options, baseDir, name: suiteName }: Suite,
+  tasks: JudgedTask[],
+  bench: Bench,
+  file: string | undefined,
+): Promise<{ judges?: JudgeInfo[]; warnings: string[] }> {
+  checkJudgeModel(options, file);
+  const calibrations = tasks.length > 0 ? await readCalibrations(baseDir, suiteName) : [];
+  const list = new ProblemList();
+  const judges = new Map<string, JudgeInfo>();
+  const reported = new Set<unknown>();
+
+  for (const task of tasks) {
+    for (const named of task.graders) {
+      if (!named.grader.judge) continue;
+      const seated = bench.seat(named.grader.judge);
+      if (Array.isArray(seated)) {
+        const [origin, path] = placeOf(named, task, file);
+        if (!reported.has(seated)) list.add(origin, seated, path);
+        reported.add(seated);
+        continue;
+      }
+      list.add(task.origin, checkMaterial(named.name, seated, task, options));
+      if (named.judge) continue;
+      const described = describe(named, seated);
+      const key = `${described.fingerprint}${named.name}`;
+      const chosen = own(options.judges, named.name);
+      named.judge = judges.get(key) ?? {
+        ...described,
+        ...standingOf(described, calibrations),
+        ...(chosen && { standing: chosen, why: undefined }),
+      };
+      judges.set(key, named.judge);
+    }
+    list.add(task.origin, checkDecided(task));
+  }
+  list.add({ file }, checkNamed(options, tasks), ["judges"]);
+  list.throwIfAny();
+  const all = [...judges.values()];
+  return { judges: all.length > 0 ? all : undefined, warnings: familyWarnings(all, options) };
+}
+
+function checkJudgeModel({ judgeModel }: SuiteOptions, file: string | undefined): void {
+  try {
+    if (judgeModel !== undefined) chooseModel(judgeModel);
+  } catch (error) {
+    if (!isSetupError(error)) throw error;
+    throw new SetupError(error.problems.map((problem) => ({ ...problem, file, place: "judgeModel" })));
+  }
+}
+
+function describe({ name, grader }: NamedGrader, seated: Seated): Omit<JudgeInfo, "standing"> {
+  const sees = [...seated.needs, ...seated.uses];
+  return {
+    name,
+    // With what wraps it, since `not` and `atLeast` change the verdict that was measured.
+    fingerprint: fingerprint([grader, seated.fingerprint]),
+    models: seated.models.map((model) => model.name),
+    dimensions: seated.dimensions.map((dimension) => ({ ...dimension, name: dimension.name || name })),
+    ...(sees.length > 0 && { sees }),
+    passMark: seated.passMark,
+  };
+}
+
+function placeOf(
+  { name, grader, invariant }: NamedGrader,
+  { task, origin }: JudgedTask,
+  file?: string,
+): [Origin, Path] {
+  if (grader.judge?.kind === "answer") return [origin, ["expect", "answer"]];
+  return [own(task.graders, name) ? origin : { file }, [invariant ? "invariants" : "graders", name]];
+}
+
+function checkMaterial(
+  name: string,
+  seated: Seated,
+  { task, tools }: JudgedTask,
+  options: SuiteOptions,
+): PathProblem[] {
+  try {
+    const { lacking } = materialFor(seated, task, { tools, changes: options.ownTools ? undefined : [] });
+    return lacking.flatMap((material) => {
+      const remedy = REMEDIES[material];
+      return remedy
+        ? { path: [], message: `The judge "${name}" needs the ${material}, and the task has none.`, remedy }
+        : [];
+    });
+  } catch (error) {
+    const message = `The \`reference\` of the judge "${name}" threw: ${messageOf(error)}`;
+    return [{ path: [], message, remedy: "Make it return a text for every task that it grades." }];
+  }
+}
+
+function checkDecided({ task, graders }: JudgedTask): PathProblem[] {
+  const isExpected = EXPECTATION_GRADERS.some((name) => name !== "answer" && task.expect?.[name] !== undefined);
+  if (isExpected || graders.some(({ judge }) => judge?.standing !== "advisory")) return [];
+  const message = "The task has no check but advisory judges, so any agent would pass it.";
+  return [{ path: [], message, remedy: "Add an expectation or a grader, or let a judge decide." }];
+}
+
+function checkNamed({ judges = {} }: SuiteOptions, tasks: JudgedTask[]): PathProblem[] {
+  const names = new Set(
+    tasks.flatMap(({ graders }) => graders.flatMap(({ name, grader }) => (grader.judge ? name : []))),
+  );
+  return Object.keys(judges)
+    .filter((name) => !names.has(name))
+    .map((name) => ({ path: [name], message: `No judge is named "${name}".`, remedy: suggest(name, [...names]) }));
+}
+
+function familyWarnings(judges: JudgeInfo[], { agent, variants = {} }: SuiteOptions): string[] {
+  const agentModels = [agent, ...Object.values(variants)].flatMap((each) => {
+    const { model } = Object(each?.settings);
+    const name: unknown = model?.name ?? model;
+    return typeof name === "string" ? name : [];
+  });
+  const warnings = judges.flatMap(({ name, models }) =>
+    models.flatMap((model) => {
+      const kin = agentModels.find((other) => modelFamily(other) === modelFamily(model));
+      if (!kin) return [];
+      return `The judge "${name}" (${model}) and the agent (${kin}) share a model family, and a model tends to favour its own. Prefer a judge of another family.`;
+    }),
+  );
+  return [...new Set(warnings)];
+}
