@@ -109,6 +109,32 @@ function program(setExitCode: (code: number) => void): Command {
       .option("--concurrency <n>", "trials in flight at once", wholeNumber(1, 10_000)),
   );
 
+  const ofRuns = ["suite", "judge", "count", "seed", "repick", "asRandom", "relabel", "sheet", "labels"];
+  command("calibrate", "measure judges against people's labels", () => import("./commands/calibrate.js"))
+    .argument("[runs...]", `${RUN} (default: the latest runs of the latest judges)`)
+    .option("--suite <file>", "the eval file (default: that of the latest run with a judge)")
+    .option("--judge <name>", "only this judge; may be repeated", collect)
+    .option("--count <n>", "transcripts to pick for each judge (default: 100)", wholeNumber(50, 1000))
+    .option("--seed <n>", "the seed that picks them (default: 1)", wholeNumber(0, 2 ** 53 - 1))
+    .option("--repick", "pick anew from the runs as they are now")
+    .option("--relabel", "also ask for the labels that were given before")
+    .addOption(new Option("--sheet <file>", "write a blind sheet to fill in: .csv, .tsv or .jsonl").conflicts("labels"))
+    .option("--labels <file>", "read labels from CSV, XLSX, JSONL or JSON")
+    .addOption(new Option("--labelled-by <who>", "who made them (default: people)").choices(["people", "model"]))
+    .addOption(
+      new Option("--as-random", "take the labelled transcripts for a random sample").conflicts([
+        "count",
+        "seed",
+        "repick",
+      ]),
+    )
+    .addOption(new Option("--pairs <file>", "only measure a table with the columns human and judge").conflicts(ofRuns))
+    .option("--by <column>", "measure each group of the pairs apart")
+    .option("--disagreements <n>", "how many of each dimension to show", wholeNumber(0), 5)
+    .option("--json", "print one JSON document, and ask for nothing")
+    .addOption(storeOption())
+    .addHelpText("after", "\nExit codes: 0 all is calibrated, 1 not all is, 3 bad input.");
+
   command("import", "store recordings, one run a file", () => import("./commands/import.js"))
     .argument("<files...>", "exports, or result files of τ-bench or τ²-bench")
     .option("--json", "print one JSON document")

@@ -1,6 +1,9 @@
 import type { Interval } from "./result.js";
 
-/** The labelled trials among those to which the judge gave one verdict. */
+/**
+ * The labelled trials among those to which the judge gave one verdict. Labels that were picked for an earlier judge
+ * weigh unequally; all three are then effective counts, and need not be whole.
+ */
 export interface Stratum {
   /** How many trials had this verdict, labelled or not. */
   population: number;

@@ -9,10 +9,11 @@ const FORMAT = "trialgate-calibration";
 const count = z.int().min(0);
 const signed = z.number().min(-1).max(1).nullable();
 const rate = z.number().min(0).max(1).nullable();
+const amount = z.number().min(0);
 const stratum = z
-  .object({ population: count, passed: count, failed: count })
+  .object({ population: amount, passed: amount, failed: amount })
   .refine(
-    ({ population, passed, failed }) => passed + failed <= population,
+    ({ population, passed, failed }) => passed + failed <= population + 0.02,
     "More trials are labelled than were judged",
   );
 
@@ -50,6 +51,14 @@ export function parseCalibrations(value: unknown, file: string): Calibration[] {
   const remedy = "Restore the file from version control, or delete it and run `trialgate calibrate`.";
   checkFormat(value, FORMAT, { file, remedy });
   return readShape(fileSchema, value, { file, remedy }).judges;
+}
+
+export function formatCalibrations(calibrations: Calibration[]): string {
+  const keyOf = ({ judge, fingerprint }: Calibration): string => `${judge}\0${fingerprint}`;
+  const judges = calibrations.toSorted((a, b) => (keyOf(a) < keyOf(b) ? -1 : 1));
+  const text = JSON.stringify({ format: FORMAT, version: 1, judges }, null, 2);
+  // An interval on one line.
+  return `${text.replace(/\[\n\s+(-?[\d.]+),\n\s+(-?[\d.]+)\n\s+\]/g, "[$1, $2]")}\n`;
 }
 
 /** Refuses a document of another kind, or from a later release. */

@@ -1,1 +1,1 @@
-export {};
+export type { Calibration, DimensionAgreement } from "../core/calibration.js";

@@ -22,3 +22,11 @@ export async function readCalibrations(baseDir: string, suiteName: string): Prom
   ]);
   return parseCalibrations(await readJsonFile(file), file);
 }
+
+export async function writeCalibrations(file: string, calibrations: Calibration[]): Promise<void> {
+  const [{ replaceFile }, { formatCalibrations }] = await Promise.all([
+    import("./replace-file.js"),
+    import("../formats/calibration-format.js"),
+  ]);
+  await replaceFile(file, formatCalibrations(calibrations), "Make the folder writable.");
+}

@@ -1,0 +1,90 @@
+import type { Disagreement, LabelSet } from "../../core/labels.js";
+import { isWorthKeeping, withMeasured } from "../../judges/calibration/keep.js";
+import { matchLabels } from "../../judges/calibration/match-labels.js";
+import { measure } from "../../judges/calibration/measure.js";
+import { openQuestionsOf, type Study, studyOf, withLabels } from "../../judges/calibration/study.js";
+import { caseloadsOf, type StoredTrialKey } from "../../judges/calibration/subjects.js";
+import { rerunCommand } from "../../reports/rerun.js";
+import { calibrationPathOf, readCalibrations, writeCalibrations } from "../../suites/calibration-file.js";
+import { labelsPathOf, readLabels, updateLabels } from "../../suites/labels-file.js";
+import { inform, printJson } from "../print.js";
+import { askForLabels, type Work, writeSheet } from "./labelling.js";
+import type { CalibrateOptions } from "./options.js";
+import { present } from "./present.js";
+import { chosenJudges, findSources, sourceOf } from "./sources.js";
+import { hasTerminal } from "./terminal.js";
+
+/** Picks, gets labels in one way or another, measures, and writes the calibration. */
+export async function calibrateJudges(names: string[], options: CalibrateOptions): Promise<number> {
+  const work = await prepare(names, options);
+  const { sources, studies, labelsFile } = work;
+  if (options.sheet !== undefined) return handOutSheet(options.sheet, work, options);
+
+  const { baseDir, suite, judges } = sources;
+  const stored = await readCalibrations(baseDir, suite);
+  const set = await labelsFor(work, options);
+  const measurements = studies.map((study) => measure(study, set));
+
+  const file = calibrationPathOf(baseDir, suite);
+  const kept = measurements.map(({ calibration }) => calibration).filter((each) => isWorthKeeping(each, stored));
+  if (kept.length > 0) {
+    const measured = studies.filter(({ judge }) => kept.some(({ fingerprint }) => fingerprint === judge.fingerprint));
+    await updateLabels(labelsFile, (now) => withLabels(now, [], measured));
+    await writeCalibrations(file, withMeasured(stored, kept, judges));
+  }
+  for (const { name, calibration, notes } of measurements) {
+    if (kept.includes(calibration) || !stored.some(({ judge }) => judge === name)) continue;
+    notes.push(`With so few labels, the earlier measurement in ${file} is left as it is.`);
+  }
+
+  const whereIs = ({ trial }: Disagreement): string => {
+    const { run, runFile } = sourceOf(sources, (trial as StoredTrialKey).run);
+    // Without a seed, the command shows the trial and does not run it again.
+    return `${rerunCommand({ ...run, seed: null }, trial as StoredTrialKey, { store: options.store, runFile })} --full`;
+  };
+  const code = present(measurements, whereIs, options, {
+    suite,
+    runs: sources.runs.map(({ run }) => run.id),
+    file: kept.length > 0 ? file : null,
+  });
+  if (kept.length > 0) inform(`Wrote ${file}. Commit it, with ${labelsFile}.`);
+  return code;
+}
+
+async function prepare(names: string[], options: CalibrateOptions): Promise<Work> {
+  const sources = await findSources(names, options);
+  const wanted = chosenJudges(sources, options.judge);
+  const labelsFile = labelsPathOf(sources.baseDir, sources.suite);
+  let set = await readLabels(labelsFile);
+  const runs = sources.runs.map(({ run, store }) => ({ id: run.id, trials: store.trials(run.id) }));
+  const everyCaseload = await caseloadsOf(sources.judges, runs);
+  const caseloads = everyCaseload.filter(({ judge }) => wanted.includes(judge));
+  if (options.labels !== undefined) {
+    const rows = await (await import("../../formats/label-table.js")).readLabelRows(options.labels);
+    const labels = matchLabels(rows, caseloads, options.labels, options.labelledBy ?? "people");
+    set = await updateLabels(labelsFile, (now) => withLabels(now, labels));
+    inform(`Read ${labels.length} labels from ${options.labels}.`);
+  }
+  return { sources, labelsFile, set, studies: caseloads.map((caseload) => studyOf(caseload, set, options)) };
+}
+
+async function labelsFor(work: Work, options: CalibrateOptions): Promise<LabelSet> {
+  if (options.labels !== undefined) return work.set;
+  if (hasTerminal() && !options.json) return askForLabels(work, options);
+  const isOpen = (study: Study): boolean => openQuestionsOf(study, work.set, options.relabel).length > 0;
+  if (work.studies.some(isOpen)) {
+    inform("To give the labels that are missing, run this in a terminal without --json, or add --sheet labels.csv.");
+  }
+  return work.set;
+}
+
+async function handOutSheet(sheet: string, work: Work, options: CalibrateOptions): Promise<number> {
+  const rows = await writeSheet(sheet, work, options);
+  if (options.json) printJson({ sheet: rows > 0 ? sheet : null, rows });
+  inform(
+    rows > 0
+      ? `Wrote ${rows} rows to ${sheet}. Fill in the column "label", then repeat this command with --labels in place of --sheet.`
+      : "Nothing is left to label, so no sheet was written.",
+  );
+  return 0;
+}

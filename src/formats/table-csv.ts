@@ -1,0 +1,69 @@
+import Papa from "papaparse";
+import { SetupError } from "../core/errors.js";
+import {
+  findHeader,
+  type GridRow,
+  HEADER_ROWS,
+  isBlank,
+  MAX_ROWS,
+  type Table,
+  tableFromGrid,
+  tooManyRows,
+} from "./table-grid.js";
+
+const DELIMITERS = [",", ";", "\t", "|"];
+const HEAD_LENGTH = 100_000;
+/** Excel's way to name the delimiter. */
+const SEP_LINE = /^"?sep=(.)"?[,;\t]*(?=\n)/i;
+
+export function tableFromDelimited(source: string, file: string, known: readonly string[]): Table {
+  if (source.includes("\0")) {
+    throw new SetupError({
+      file,
+      message: "This is not text. It may be a workbook, or UTF-16 without a byte order mark.",
+      remedy: "Save it as CSV in UTF-8, or give a workbook the ending .xlsx.",
+    });
+  }
+  const whole = source.replace(/\r\n?/g, "\n");
+  const text = whole.replace(SEP_LINE, "");
+  const delimiter = SEP_LINE.exec(whole)?.[1] ?? delimiterOf(text.slice(0, HEAD_LENGTH), known);
+  const { grid, brokenLine } = gridOf(text, delimiter, MAX_ROWS + HEADER_ROWS + 1);
+  if (brokenLine !== undefined) {
+    throw new SetupError({
+      file,
+      line: brokenLine,
+      message: "A quoted cell in this row does not end where it should.",
+      remedy: 'Close the quote, and write a quote inside a cell as "".',
+    });
+  }
+  if (grid.length > MAX_ROWS + HEADER_ROWS) throw tooManyRows(file);
+  return tableFromGrid(grid, file, known);
+}
+
+/** The one that brings out the header. A guess from the shape of the rows is misled by titles and decimal commas. */
+function delimiterOf(head: string, known: readonly string[]): string {
+  const tried = DELIMITERS.map((delimiter) => {
+    const { grid } = gridOf(head, delimiter, HEADER_ROWS);
+    const { at, matches } = findHeader(grid, known);
+    return { delimiter, matches, width: grid[at]?.values.length ?? 0 };
+  });
+  return tried.sort((a, b) => b.matches - a.matches || b.width - a.width)[0]?.delimiter ?? ",";
+}
+
+function gridOf(text: string, delimiter: string, maxRows: number): { grid: GridRow[]; brokenLine?: number } {
+  const grid: GridRow[] = [];
+  let brokenLine: number | undefined;
+  let line = 1;
+  Papa.parse<string[]>(text, {
+    delimiter,
+    newline: "\n",
+    step({ data: values, errors }, parser) {
+      if (errors.length > 0) brokenLine ??= line;
+      if (!isBlank(values)) grid.push({ line, values });
+      if (grid.length >= maxRows) parser.abort();
+      line++;
+      for (const value of values) if (value.includes("\n")) line += value.split("\n").length - 1;
+    },
+  });
+  return { grid, brokenLine };
+}

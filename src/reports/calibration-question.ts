@@ -1,0 +1,68 @@
+import type { Dimension } from "../core/judge.js";
+import type { CallEntry, Transcript } from "../core/transcript.js";
+import { createLayout, joinSections, type TerminalOptions } from "./layout.js";
+import { oneLine, wrap } from "./text.js";
+import { attemptOf } from "./trial-parts.js";
+
+// Nothing here is given a grade or a status, so nothing here can give one away.
+
+/** What a judge was shown of one trial. */
+export interface Exhibit {
+  transcript: Transcript;
+  shown?: Record<string, string>;
+}
+
+type Part = [label: string, text: string];
+
+const LABEL_WIDTH = 11;
+const ROLES = { system: "System", user: "User", assistant: "Agent" };
+
+export function exhibitText(exhibit: Exhibit): string {
+  return partsAsText([...shownParts(exhibit), ...conversationParts(exhibit)]);
+}
+
+export function rubricText(dimension: Dimension): string {
+  return partsAsText(rubricParts(dimension));
+}
+
+/** In full, however long. */
+export function exhibitPage(title: string, exhibit: Exhibit, options: TerminalOptions): string {
+  return page(title, [shownParts(exhibit), conversationParts(exhibit)], options);
+}
+
+export function rubricPage(dimension: Dimension, options: TerminalOptions): string {
+  return page(dimension.name, [rubricParts(dimension)], options);
+}
+
+function page(title: string, sections: Part[][], options: TerminalOptions): string {
+  const { colors, room, row, width } = createLayout(options, LABEL_WIDTH);
+  const rows = (parts: Part[]): string[] =>
+    parts.flatMap(([label, text]) => row(oneLine(label, LABEL_WIDTH - 1), wrap(text, room)));
+  return joinSections([[colors.bold(oneLine(title, width))], ...sections.map(rows)]);
+}
+
+function partsAsText(parts: Part[]): string {
+  return parts.map(([label, text]) => `${label}: ${text}`).join("\n\n");
+}
+
+function rubricParts({ pass, partial, fail }: Dimension): Part[] {
+  return [["Pass", pass], ...(partial === undefined ? [] : [["Partial", partial] as Part]), ["Fail", fail]];
+}
+
+function shownParts({ shown = {} }: Exhibit): Part[] {
+  return Object.entries(shown).map(([name, text]) => [name.charAt(0).toUpperCase() + name.slice(1), text]);
+}
+
+function conversationParts({ transcript }: Exhibit): Part[] {
+  return transcript.flatMap((entry): Part[] => {
+    if (entry.type === "reasoning") return [];
+    const given = entry.given ? "(given by the task) " : "";
+    if (entry.type === "message") return [[ROLES[entry.role], given + entry.content]];
+    return [[entry.by ? "User call" : "Call", given + callText(entry)]];
+  });
+}
+
+function callText(call: CallEntry): string {
+  const result = typeof call.result === "string" ? call.result : (JSON.stringify(call.result) ?? "nothing");
+  return `${call.name} ${JSON.stringify(call.args) ?? ""}\n→ ${attemptOf(call) ?? result}`;
+}
