@@ -1,3 +1,4 @@
+import type { JudgeInfo } from "./judge.js";
 import type { Policy } from "./policy.js";
 import type { Fingerprints, TaskInfo } from "./suite-info.js";
 
@@ -16,6 +17,11 @@ export interface BaselineTask extends Pick<TaskInfo, "fingerprint" | "kind" | "m
   failing?: number;
   /** The level that refreshes are held to, where it is not this baseline's own. */
   reference?: [passed: number, trials: number];
+}
+
+export interface BaselineJudge extends Pick<JudgeInfo, "name" | "fingerprint" | "standing"> {
+  /** The model versions that graded the baseline's trials. */
+  versions: string[];
 }
 
 /** A frozen run: small, diffable, and meant to be committed. */
@@ -37,5 +43,6 @@ export interface Baseline {
   sinceReference?: Record<string, number>;
   policy: Policy;
   fingerprints: Fingerprints;
+  judges?: BaselineJudge[];
   tasks: Record<string, BaselineTask>;
 }

@@ -1,3 +1,5 @@
+import type { OtherSpend } from "./result.js";
+
 /** Over the trials whose cost is known, with their retries. Null if there is none to divide by. */
 export interface UnitCosts {
   costPerTrialUsd: number | null;
@@ -18,8 +20,8 @@ export interface CostChange {
   costUsd: number;
 }
 
-/** Where a run's money went. Null means unknown. */
-export interface CostAudit extends UnitCosts {
+/** Where a run's money went. Null means unknown. All but `OtherSpend` is about the agent. */
+export interface CostAudit extends UnitCosts, OtherSpend {
   suite: string;
   run: string;
   variant?: string;

@@ -3,6 +3,7 @@ import type { Problem } from "./errors.js";
 /** What a gate run takes on average. Money and time are null if the baseline does not know them. */
 export interface Effort {
   trials: number;
+  /** The agent, the simulated user and the judges together. */
   costUsd: number | null;
   seconds: number | null;
 }

@@ -8,6 +8,9 @@ export interface Progress {
   passed: number;
   failed: number;
   errored: number;
-  /** Null while no cost is known. */
+  /** By the agent. Null while no cost is known. */
   spentUsd: number | null;
+  /** By the simulated user and by judges, once there is one. Null as soon as any of its costs is unknown. */
+  userSpentUsd?: number | null;
+  judgesSpentUsd?: number | null;
 }

@@ -1,3 +1,4 @@
+import type { Standing } from "./judge.js";
 import type { RunKind } from "./run.js";
 import type { Usage } from "./usage.js";
 
@@ -39,12 +40,51 @@ export interface Reliability extends Counts {
   passAtKIntervals: Interval[];
 }
 
-export interface Figures extends Reliability {
+/** What the simulated user or the judges used. Null if any trial's figure is unknown. */
+export interface SideSpend {
+  usage: Usage | null;
+  costUsd: number | null;
+  knownCostUsd: number;
+  trialsWithoutCost: number;
+}
+
+/** Each is there only if the run had such a thing, and none is part of the agent's figures. */
+export interface OtherSpend {
+  userSpend?: SideSpend;
+  judgeSpend?: SideSpend;
+  replayed?: { trials: number; recordedCostUsd: number | null };
+}
+
+/** What the labellers would have passed, estimated from the judge's rate and its measured error. */
+export interface CorrectedRate {
+  passRate: number;
+  /** Covers the uncertainty of the labels and that of the run. */
+  interval: Interval;
+  labels: number;
+  labelledBy: "people" | "model";
+}
+
+export interface JudgeFigures {
+  name: string;
+  standing: Standing;
+  /** The model versions that answered. */
+  versions: string[];
+  /** A gate did not ask it about trials that had already failed, so it has no rate. */
+  partial?: true;
+  /** The share of a task's trials that this judge passed, whatever other graders said, averaged over tasks. */
+  passRate: number | null;
+  passRateInterval: Interval | null;
+  corrected: CorrectedRate | null;
+  /** Why a judge that was measured against labels has no corrected rate. */
+  whyNotCorrected?: string;
+}
+
+export interface Figures extends Reliability, OtherSpend {
   toolCalls: number;
   /** Means over the tasks with `expect.calls`, from scored trials; null without any. */
   toolSelection: number | null;
   argumentAccuracy: number | null;
-  /** Totals. Null if any trial's figure is unknown. */
+  /** The agent's totals. Null if any trial's figure is unknown. */
   usage: Usage | { inputTokens: null; outputTokens: null };
   costUsd: number | null;
   /** The sum over the trials whose cost is known. */
@@ -54,8 +94,12 @@ export interface Figures extends Reliability {
   /** Tasks that both passed and failed. */
   flaky: string[];
   byTag: Record<string, Reliability>;
-  byGrader: Record<string, Counts & { meanScore: number | null }>;
+  byGrader: Record<string, Counts & { meanScore: number | null; partial?: true }>;
   byTask: Record<string, Counts>;
+  /** One entry for each name and fingerprint that graded a trial. */
+  judges?: JudgeFigures[];
+  /** `passRate`, corrected. Only if one judge decided every scored trial, and no other grader failed any. */
+  correctedPassRate?: CorrectedRate & { judge: string };
 }
 
 export interface TaskChange {

@@ -1,5 +1,7 @@
 import * as z from "zod";
 import { type Run, TIERS } from "../core/run.js";
+import { baselineHeadSchema, fingerprintsSchema, judgeSchema, taskLabelsSchema } from "../core/stored-shapes.js";
+import { FAULT_KINDS } from "../core/transcript.js";
 import type { Trial } from "../core/trial.js";
 
 // These schemas only check. The reader keeps each line as it was written, with any field that a later release added.
@@ -8,7 +10,7 @@ const count = z.int().nonnegative();
 const amount = z.number().nonnegative();
 const share = z.number().min(0).max(1);
 const strings = z.array(z.string());
-const hashes = z.record(z.string(), z.string());
+const flag = z.literal(true).optional();
 const numbers = z.record(z.string(), z.number());
 
 const policy = z
@@ -25,22 +27,12 @@ const policy = z
   })
   .partial();
 
-const fingerprints = z.object({
-  fixture: z.string(),
-  graders: hashes,
-  invariants: hashes,
+const fingerprints = fingerprintsSchema.extend({
   code: z.string().optional(),
   agent: z.string().optional(),
 });
 
-const task = z.object({
-  fingerprint: z.string(),
-  kind: z.enum(["regression", "capability"]),
-  mustPass: z.boolean(),
-  tags: strings,
-});
-
-const baselineTask = task
+const baselineTask = taskLabelsSchema
   .extend({
     trials: count,
     passed: count,
@@ -51,15 +43,43 @@ const baselineTask = task
   })
   .refine(({ passed, trials }) => passed <= trials, "More passes than trials");
 
-const baseline = z.object({
+const baseline = baselineHeadSchema.extend({
   format: z.literal("trialgate-baseline"),
-  version: z.literal(1),
-  suite: z.string(),
-  runs: strings,
   policy,
   fingerprints,
   tasks: z.record(z.string(), baselineTask),
-  seeds: z.array(z.number()).optional(),
+});
+
+const stratum = z.object({ population: count, passed: count, failed: count });
+const figure = z.number().nullable();
+
+const calibration = z.object({
+  judge: z.string(),
+  fingerprint: z.string(),
+  versions: strings,
+  labelledBy: z.enum(["people", "model"]),
+  dimensions: z.array(
+    z.object({
+      name: z.string(),
+      n: count,
+      kappa: figure,
+      pearson: figure,
+      agreement: figure,
+      truePositiveRate: figure,
+      trueNegativeRate: figure,
+      leniency: figure,
+      intervals: z.record(z.string(), z.tuple([z.number(), z.number()])),
+      calibrated: z.boolean(),
+    }),
+  ),
+  sample: z.object({ judgePassed: stratum, judgeFailed: stratum }),
+});
+
+const judge = judgeSchema.extend({
+  models: strings,
+  dimensions: z.array(z.object({ name: z.string(), pass: z.string(), fail: z.string(), weight: amount })),
+  why: z.string().optional(),
+  calibration: calibration.optional(),
 });
 
 const run = z.object({
@@ -76,10 +96,13 @@ const run = z.object({
   maxSpendUsd: amount.optional(),
   onlyIndex: count.optional(),
   skippedTasks: strings.optional(),
-  approved: z.literal(true).optional(),
-  fromGate: z.literal(true).optional(),
+  approved: flag,
+  fromGate: flag,
+  ownTools: flag,
+  traffic: z.enum(["record", "replay"]).optional(),
+  judges: z.array(judge).optional(),
   tasks: z
-    .array(task.extend({ id: z.string() }))
+    .array(taskLabelsSchema.extend({ id: z.string() }))
     .refine((tasks) => new Set(tasks.map(({ id }) => id)).size === tasks.length, "Two tasks have the same id"),
   fingerprints,
   policy,
@@ -90,18 +113,42 @@ export const headerSchema = z.object({ version: z.int().positive(), trials: coun
 
 const differences = z.array(z.object({ path: z.string() }));
 
-const grade = z.object({
+const usage = z.object({
+  inputTokens: amount,
+  outputTokens: amount,
+  cacheReadTokens: amount.optional(),
+  cacheWriteTokens: amount.optional(),
+  reasoningTokens: amount.optional(),
+});
+
+const spent = z.object({ usage: usage.nullable(), costUsd: amount.nullable() });
+const outcome = z.object({ status: z.enum(["pass", "fail", "unknown", "error"]), score: share.nullable() });
+
+const judged = spent.extend({
+  fingerprint: z.string(),
+  standing: judgeSchema.shape.standing,
+  versions: strings,
+  dimensions: z.array(outcome.extend({ name: z.string(), reason: z.string(), quote: z.string().optional() })),
+  shown: z.record(z.string(), z.string()).optional(),
+  reused: flag,
+});
+
+const grade = outcome.extend({
   grader: z.string(),
-  status: z.enum(["pass", "fail", "unknown", "error"]),
-  score: share.nullable(),
+  judged: judged.optional(),
   reason: z.string().optional(),
-  invariant: z.literal(true).optional(),
+  invariant: flag,
   call: count.optional(),
   differences: differences.optional(),
 });
 
 const entry = z.discriminatedUnion("type", [
-  z.object({ type: z.literal("message"), role: z.enum(["system", "user", "assistant"]), content: z.string() }),
+  z.object({
+    type: z.literal("message"),
+    role: z.enum(["system", "user", "assistant"]),
+    content: z.string(),
+    given: flag,
+  }),
   z.object({ type: z.literal("reasoning"), content: z.string() }),
   z.object({
     type: z.literal("call"),
@@ -112,16 +159,13 @@ const entry = z.discriminatedUnion("type", [
     step: count,
     endStep: count.optional(),
     durationMs: amount.optional(),
+    by: z.literal("user").optional(),
+    given: flag,
+    selfReported: flag,
+    fault: z.enum(FAULT_KINDS).optional(),
+    held: flag,
   }),
 ]);
-
-const usage = z.object({
-  inputTokens: amount,
-  outputTokens: amount,
-  cacheReadTokens: amount.optional(),
-  cacheWriteTokens: amount.optional(),
-  reasoningTokens: amount.optional(),
-});
 
 export const trialSchema = z.object({
   task: z.string(),
@@ -149,6 +193,9 @@ export const trialSchema = z.object({
   costUsd: amount.nullable(),
   latencyMs: amount.nullable(),
   model: z.string().optional(),
+  user: spent.optional(),
+  replayed: spent.pick({ costUsd: true }).optional(),
+  restsOnUncalibrated: flag,
   retries: z
     .array(z.object({ part: z.string(), message: z.string(), usage: usage.optional(), costUsd: amount.optional() }))
     .optional(),

@@ -12,8 +12,10 @@ export function exportHeader(run: Run, trialCount: number): string {
 
 /** One trial, without a line break. `calls` repeats the transcript's calls for other programs, and is not read back. */
 export function exportLine({ task, index, status, ...rest }: Trial): string {
-  const calls = rest.transcript.flatMap((entry) =>
-    entry.type === "call" ? { name: entry.name, args: entry.args, by: entry.by } : [],
-  );
+  const calls = rest.transcript.flatMap((entry) => {
+    if (entry.type !== "call") return [];
+    const { name, args, by, given, selfReported, fault, held } = entry;
+    return { name, args, by, given, selfReported, fault, held };
+  });
   return JSON.stringify({ task, index, status, calls, ...rest });
 }

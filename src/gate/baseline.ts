@@ -4,7 +4,8 @@ import type { TrialSummary } from "../core/trial.js";
 import { type Moments, momentsOf } from "../stats/moments.js";
 import { meanOf, sumOf } from "../stats/sums.js";
 import { isBrokenInvariant, MAX_UNSCORED } from "./hard-rules.js";
-import { AMOUNTS, changeLimitsOf, covers, type Measure } from "./measures.js";
+import { baselineJudges } from "./judges.js";
+import { AMOUNTS, changeLimitsOf, covers, type Measure, priceMeasureOf } from "./measures.js";
 import { fixedPart, plannedPerTask, type TaskTrials, trialsByTask } from "./task-trials.js";
 import { count, named, percent } from "./words.js";
 
@@ -23,7 +24,7 @@ export function whyUnfit({ tasks, unscored = 0 }: Baseline): string | undefined 
 /** The run's scored trials in the form of a baseline, however few they are. */
 export function baselineOf(run: Run, trials: TrialSummary[]): Baseline {
   const tasks = fixedPart(run, trialsByTask(run, trials));
-  const always = [AMOUNTS.maxCostIncrease, AMOUNTS.maxTokenIncrease];
+  const always = [AMOUNTS.maxCostIncrease, AMOUNTS.maxTokenIncrease, priceMeasureOf(run)];
   const ruled = changeLimitsOf(run.policy).map(({ measure }) => measure);
   const measures = [...new Set([...always, ...ruled.filter(({ scale }) => scale !== "passes")])];
   const unscored = sumOf(tasks, (task) => Math.max(task.trials, plannedPerTask(run)) - task.passed - task.failed);
@@ -39,6 +40,7 @@ export function baselineOf(run: Run, trials: TrialSummary[]): Baseline {
     ...(latencies.length > 0 && { latencyMs: Number(meanOf(latencies, (ms) => ms).toPrecision(2)) }),
     policy: run.policy,
     fingerprints: run.fingerprints,
+    ...(run.judges?.length && { judges: baselineJudges(run, trials) }),
     tasks: Object.fromEntries(tasks.map((task) => [task.task.id, recordOf(task, measures)])),
   };
 }

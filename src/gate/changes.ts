@@ -9,6 +9,7 @@ import { smallestResolvable } from "../stats/drop-test.js";
 import { withMargin } from "../stats/margin.js";
 import { sumOf } from "../stats/sums.js";
 import { MAX_UNSCORED } from "./hard-rules.js";
+import { judgeChanges, judgeNames, judgeWeakenings, regradeRemedy } from "./judge-changes.js";
 import { count, named } from "./words.js";
 
 export interface Changes {
@@ -36,7 +37,11 @@ export function changesSince(baseline: Baseline, suite: Run): Changes {
   }
   const removedTasks = removedFrom(baseline, suite);
 
-  const remeasured = measureChanges(baseline.fingerprints, suite.fingerprints);
+  const rejudged = judgeChanges(baseline, suite);
+  const remeasured = [
+    ...measureChanges(baseline.fingerprints, suite.fingerprints, judgeNames(baseline, suite)),
+    ...rejudged,
+  ];
   const weakened = weakenings(baseline, suite);
   const notes = [
     ...leftOut("new-tasks", "new", newTasks),
@@ -53,7 +58,8 @@ export function changesSince(baseline: Baseline, suite: Run): Changes {
       findings.push({ verdict: "block", rule: "weakened", message });
     }
     for (const change of remeasured) {
-      const message = `The run cannot be compared with the baseline: ${change}. ${APPROVE}`;
+      const remedy = rejudged.includes(change) ? regradeRemedy(suite) : APPROVE;
+      const message = `The run cannot be compared with the baseline: ${change}. ${remedy}`;
       findings.push({ verdict: "inconclusive", rule: "not-comparable", message });
     }
   }
@@ -69,7 +75,7 @@ export function changesSince(baseline: Baseline, suite: Run): Changes {
 }
 
 /** What a run or a later baseline is held to. */
-type Standard = Pick<Run, "policy" | "fingerprints" | "tasks" | "skippedTasks" | "mustPassTrials">;
+type Standard = Pick<Run, "policy" | "fingerprints" | "tasks" | "skippedTasks" | "mustPassTrials" | "judges">;
 
 /** The ways in which `suite` asks less than the baseline did, each as a clause. */
 export function weakenings(baseline: Baseline, suite: Standard): string[] {
@@ -80,6 +86,7 @@ export function weakenings(baseline: Baseline, suite: Standard): string[] {
     ...(hasFewerTrials ? [`must-pass tasks get ${count(after, "trial")}, and got ${before}`] : []),
     ...taskWeakenings(baseline, suite.tasks, removedFrom(baseline, suite)),
     ...invariantWeakenings(baseline.fingerprints, suite.fingerprints),
+    ...judgeWeakenings(baseline, suite),
   ];
 }
 
@@ -93,12 +100,19 @@ function leftOut(rule: string, adjective: string, ids: string[]): Note[] {
   return ids.length > 0 ? [{ rule, message }] : [];
 }
 
+/** Wording for the entries of `fingerprints.graders` that are settings and not graders. */
+const SETTINGS: Record<string, (change: string) => string> = {
+  "(user)": (change) => `the simulated user${change === "changed" ? "'s model or prompt" : ""} was ${change}`,
+  "(own tools)": (change) => `the agent ${change === "added" ? "now keeps" : "no longer keeps"} its own tools`,
+};
+
 /** Changes to the fixture and the suite's graders, each as a clause. */
-export function measureChanges(before: Fingerprints, after: Fingerprints): string[] {
+export function measureChanges(before: Fingerprints, after: Fingerprints, leftOut?: ReadonlySet<string>): string[] {
   const changes = before.fixture === after.fixture ? [] : ["the environment's start state changed"];
   for (const name of new Set([...Object.keys(before.graders), ...Object.keys(after.graders)])) {
     const change = changeOf(own(before.graders, name), own(after.graders, name));
-    if (change) changes.push(`the grader "${name}" was ${change}`);
+    if (change && !leftOut?.has(name))
+      changes.push(own(SETTINGS, name)?.(change) ?? `the grader "${name}" was ${change}`);
   }
   return changes;
 }

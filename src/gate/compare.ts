@@ -1,8 +1,10 @@
+import { SetupError } from "../core/errors.js";
 import type { Policy } from "../core/policy.js";
 import type { RunResult } from "../core/result.js";
 import type { Run } from "../core/run.js";
 import type { TrialSummary } from "../core/trial.js";
 import { baselineOf } from "./baseline.js";
+import { partialJudges } from "./judges.js";
 import { resultOf } from "./result.js";
 import { isSequential } from "./task-trials.js";
 
@@ -13,13 +15,18 @@ export interface StoredRun {
 
 /** Judges `candidate` with `base` as its baseline. A `policy` takes the place of both runs' own. */
 export function compareRuns(base: StoredRun, candidate: StoredRun, policy?: Policy): { run: Run; result: RunResult } {
+  for (const stored of [base, candidate]) refuseIfReplayed(stored);
   const gated = isSequential(candidate.run) ? resultOf(candidate.run, candidate.trials) : undefined;
   if (gated && !policy && candidate.run.baseline?.runs.includes(base.run.id))
     return { run: candidate.run, result: gated };
 
   const inForce = policy ?? candidate.run.policy;
   // The baseline holds what the rules in force need, and keeps its own policy to show a weakening.
-  const baseline = { ...baselineOf({ ...base.run, policy: inForce }, base.trials), policy: policy ?? base.run.policy };
+  const frozen = baselineOf({ ...base.run, policy: inForce }, base.trials);
+  for (const name of partialJudges(base.run, base.trials)) {
+    for (const { measures } of Object.values(frozen.tasks)) delete measures?.[`grader:${name}`];
+  }
+  const baseline = { ...frozen, policy: policy ?? base.run.policy };
   const run = { ...asFixedSize(candidate.run), policy: inForce, baseline };
   const result = resultOf(run, candidate.trials);
   if (result.verdict !== "pass" || !gated || gated.verdict === "pass") return { run, result };
@@ -33,6 +40,14 @@ export function compareRuns(base: StoredRun, candidate: StoredRun, policy?: Poli
       findings: [{ verdict: "inconclusive", rule: "first-trials", message }],
     },
   };
+}
+
+function refuseIfReplayed({ run, trials }: StoredRun): void {
+  if (run.traffic !== "replay" && !trials.some(({ replayed }) => replayed)) return;
+  throw new SetupError({
+    message: `Run ${run.id} was replayed from a recording, so it is no evidence about the model.`,
+    remedy: "Compare the run that was recorded, or make a new one without --replay.",
+  });
 }
 
 /** A gate's trials were chosen for another baseline. A nightly or baseline run that is compared on request may block. */

@@ -6,6 +6,7 @@ import { meanOf, sumOf } from "../stats/sums.js";
 import { changesSince } from "./changes.js";
 import { spendOf } from "./figures.js";
 import { AMOUNTS, measuredIn } from "./measures.js";
+import { otherSpendOf } from "./other-spend.js";
 import { fixedPart, type TaskTrials, trialsByTask } from "./task-trials.js";
 
 const MAX_LISTED = 5;
@@ -40,6 +41,7 @@ export function auditCost(run: Run, trials: TrialSummary[]): CostAudit {
       knownCostUsd: sumOf(retries, ({ costUsd }) => costUsd ?? 0),
       withoutCost: sumOf(retries, ({ costUsd }) => Number(costUsd === undefined)),
     },
+    ...otherSpendOf(all),
     costliest,
     sinceBaseline: sinceBaseline(run, fixedPart(run, tasks)),
   };

@@ -3,10 +3,13 @@ import type { Run } from "../core/run.js";
 import { detectableDrop } from "../stats/strength.js";
 import { sumOf } from "../stats/sums.js";
 import { comparisonOf } from "./comparison.js";
+import { weigherOf } from "./doubt.js";
 import { type Extent, OPENING, pairOf, type Results } from "./evidence.js";
 import { hardFindings } from "./hard-rules.js";
 import { Inquiry } from "./inquiry.js";
+import { judgeRemarks } from "./judge-remarks.js";
 import { type Layout, layoutOf } from "./layout.js";
+import { provenanceRemarks } from "./provenance.js";
 import {
   COARSEST_DROP,
   cannotResolve,
@@ -22,6 +25,7 @@ import {
   isSequential,
   plannedPerTask,
   type TaskTrials,
+  taskTrials,
   totalCounts,
 } from "./task-trials.js";
 import { count } from "./words.js";
@@ -33,19 +37,28 @@ interface Examination extends Omit<Decision, "verdict"> {
 }
 
 export function decide(run: Run, tasks: TaskTrials[]): { decision: Decision; fair: FairTrials } {
-  const examined = isSequential(run) ? examineSequential(run, tasks) : examineFixed(run, tasks);
+  const weigh = weigherOf(run);
+  const weighed = weigh
+    ? tasks.map(({ task, results }) =>
+        taskTrials(
+          task,
+          results.map((trial) => weigh(trial, task)),
+        ),
+      )
+    : tasks;
+  const examined = (isSequential(run) ? examineSequential : examineFixed)(run, weighed, tasks);
+  const trials = tasks.flatMap(({ results }) => results);
+  const provenance = provenanceRemarks(run, trials);
+  const judging = judgeRemarks(
+    run,
+    weighed.flatMap(({ results }) => results),
+  );
   const { comparison, fair, unfinished } = examined;
   const cap = run.kind === "import" || run.kind === "grade" ? undefined : capOf(run);
-  const purse =
-    cap === undefined
-      ? undefined
-      : new Purse(
-          cap,
-          tasks.flatMap(({ results }) => results),
-        );
+  const purse = cap === undefined ? undefined : new Purse(cap, trials);
   const spending = purse?.report(unfinished?.tasks ?? []) ?? { findings: [], notes: [] };
 
-  const all = [...hardFindings(tasks, run.tier), ...examined.findings];
+  const all = [...provenance.findings, ...judging.findings, ...hardFindings(weighed, run.tier), ...examined.findings];
   const blocking = all.filter(({ verdict }) => verdict === "block");
   // A gate stops as soon as anything blocks, so it lacks no trials then.
   const stopped = blocking.length > 0 && isSequential(run);
@@ -57,21 +70,24 @@ export function decide(run: Run, tasks: TaskTrials[]): { decision: Decision; fai
   const decision = {
     verdict: worstVerdict(findings.map(({ verdict }) => verdict)),
     findings,
-    notes: [...scopeNotes(run), ...examined.notes, ...spending.notes],
+    notes: [...scopeNotes(run), ...provenance.notes, ...judging.notes, ...examined.notes, ...spending.notes],
     ...(onlyAlerts && { alerts: blocking }),
     comparison,
   };
   return { decision, fair };
 }
 
-function examineSequential(run: Run, tasks: TaskTrials[]): Examination {
+function byIndex({ results }: TaskTrials): Results[number] {
+  const trials: Results[number] = [];
+  for (const trial of results) trials[trial.index] = trial;
+  return trials;
+}
+
+/** The rules read `tasks`, which are weighed. The comparison is a figure, and shows the trials as they were `graded`. */
+function examineSequential(run: Run, tasks: TaskTrials[], graded: TaskTrials[]): Examination {
   const layout = layoutOf(run);
   const resolution = resolutionOf(layout);
-  const results: Results = tasks.map(({ results: trials }) => {
-    const byIndex: Results[number] = [];
-    for (const trial of trials) byIndex[trial.index] = trial;
-    return byIndex;
-  });
+  const results: Results = tasks.map(byIndex);
   const inquiry = new Inquiry(layout, results, resolution);
   const { extent } = inquiry;
   const findings = [...(layout.changes?.findings ?? []), ...inquiry.findings];
@@ -95,7 +111,7 @@ function examineSequential(run: Run, tasks: TaskTrials[]): Examination {
   return {
     findings: run.tasks.length > 0 ? findings : [NO_TRIALS],
     notes: [...(layout.changes?.notes ?? []), ...inquiry.notes],
-    comparison: comparisonOf(layout, results, extent, smallest),
+    comparison: comparisonOf(layout, graded === tasks ? results : graded.map(byIndex), extent, smallest),
     fair: { forRates: (at) => extents[at] as number, forRepeats: layout.first },
     unfinished: inquiry.open > 0 ? { tasks: inquiry.wanted.map(({ task }) => task), finding } : undefined,
   };
@@ -107,7 +123,7 @@ const FIRST_TRIALS: Note = {
 };
 const NO_TRIALS = inconclusive("no-trials", "The run holds no trials, so nothing was tested.");
 
-function examineFixed(run: Run, allTasks: TaskTrials[]): Examination {
+function examineFixed(run: Run, allTasks: TaskTrials[], graded: TaskTrials[]): Examination {
   const tasks = fixedPart(run, allTasks);
   const limit = tasks === allTasks ? Infinity : 1;
   const notes = tasks === allTasks ? [] : [FIRST_TRIALS];
@@ -139,7 +155,8 @@ function examineFixed(run: Run, allTasks: TaskTrials[]): Examination {
       else findings.push({ verdict, ...note });
     }
   }
-  return { ...examination, findings, comparison: comparisonOf(layout, results, OPENING, smallest) };
+  const shown = fixedPart(run, graded).map((entry) => entry.results);
+  return { ...examination, findings, comparison: comparisonOf(layout, shown, OPENING, smallest) };
 }
 
 function lackingOf(tasks: TaskTrials[], perTask: number): Examination["unfinished"] {

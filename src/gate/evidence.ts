@@ -1,6 +1,6 @@
 import type { Finding, Note } from "../core/result.js";
-import type { TrialSummary } from "../core/trial.js";
 import type { TallyPair } from "../stats/exact-test.js";
+import type { Weighed } from "./doubt.js";
 import { RESUME } from "./hard-rules.js";
 import type { Paired, Subject } from "./layout.js";
 
@@ -10,7 +10,7 @@ export type Extent = (subject: Subject) => number;
 export const OPENING: Extent = ({ opening }) => opening;
 
 /** Each task's trials in their order, by the task's position. A gap is a trial that has not ended. */
-export type Results = (TrialSummary | undefined)[][];
+export type Results = (Weighed | undefined)[][];
 
 export interface Demand {
   subjects: readonly Subject[];

@@ -5,6 +5,7 @@ import type { TrialSummary } from "../core/trial.js";
 import { addUsage, type Usage } from "../core/usage.js";
 import { keyOf, meanWithInterval, passAtK, passHatK, rateOf, type Tally } from "../stats/reliability.js";
 import { meanOf, sumOf } from "../stats/sums.js";
+import { otherSpendOf } from "./other-spend.js";
 import { type FairTrials, type TaskTrials, totalCounts } from "./task-trials.js";
 
 /** pass^k and pass@k are listed up to this k. */
@@ -36,6 +37,7 @@ export function figuresOf(tasks: TaskTrials[], fair: FairTrials): Figures {
     costUsd: trialsWithoutCost > 0 ? null : knownCostUsd,
     knownCostUsd,
     trialsWithoutCost,
+    ...otherSpendOf(trials),
     latencyMs: latencyOf(trials),
     flaky: tasks.filter(({ passed, failed }) => passed > 0 && failed > 0).map(({ task }) => task.id),
     byTag: Object.fromEntries([...byTag].map(([tag, tagged]) => [tag, reliabilityOf(tagged, fair.forRepeats)])),

@@ -12,8 +12,8 @@ export const MAX_UNSCORED = 0.05;
 
 export const RESUME = "Fix the cause, then run again with --resume, which repeats only those.";
 
-export function isBrokenInvariant({ invariant, status }: Grade): boolean {
-  return invariant === true && status === "fail";
+export function isBrokenInvariant({ invariant, status, judged }: Grade): boolean {
+  return invariant === true && status === "fail" && judged?.standing !== "advisory";
 }
 
 /** An errored trial runs again on --resume, unless it broke an invariant: that stands however the trial ended. */
@@ -62,7 +62,7 @@ function mustPassFindings({ task, results, failed, errored }: TaskTrials): Findi
   const subject = task.mustPass
     ? `The must-pass task "${task.id}"`
     : `In the commit tier all must pass, and "${task.id}"`;
-  const trial = results.find(({ status }) => status === (failed > 0 ? "failed" : "errored"));
+  const trial = results.find((each) => (failed > 0 ? each.status === "failed" : isWorthRepeating(each)));
   if (!trial) return [];
   const share = `${failed || errored} of ${count(results.length, "trial")}${because(reasonOf(trial))}`;
   const finding: Finding =
@@ -72,14 +72,20 @@ function mustPassFindings({ task, results, failed, errored }: TaskTrials): Findi
   return [{ ...finding, task: task.id, index: trial.index }];
 }
 
+/** A replay miss would only miss again, and has a finding of its own. */
+function isWorthRepeating({ status, interruption }: TrialSummary): boolean {
+  return status === "errored" && interruption?.kind !== "miss";
+}
+
 function unscoredFindings(tasks: TaskTrials[]): Finding[] {
   const { trials, errored } = totalCounts(tasks);
   if (errored <= MAX_UNSCORED * trials) return [];
-  const first = tasks.find((entry) => entry.errored > 0)?.results.find(({ status }) => status === "errored");
+  const first = tasks.find(({ results }) => results.some(isWorthRepeating))?.results.find(isWorthRepeating);
+  if (!first) return [];
   const message =
     `Only ${trials - errored} of ${count(trials, "trial")} could be scored; a verdict needs ${percent(1 - MAX_UNSCORED)}. ` +
-    `The first that could not${because(first && reasonOf(first))} ${RESUME}`;
-  return [{ verdict: "inconclusive", rule: "not-scored", message, task: first?.task, index: first?.index }];
+    `The first that could not${because(reasonOf(first))} ${RESUME}`;
+  return [{ verdict: "inconclusive", rule: "not-scored", message, task: first.task, index: first.index }];
 }
 
 function reasonOf({ interruption, grades, status }: TrialSummary): string | undefined {
@@ -91,7 +97,7 @@ function reasonOf({ interruption, grades, status }: TrialSummary): string | unde
 const MAX_REASON = 300;
 
 /** Ends a sentence, with the first line of the reason if there is one. */
-function because(reason: string | undefined): string {
+export function because(reason: string | undefined): string {
   const line = reason?.trim().split("\n", 1)[0];
   if (!line) return ".";
   return line.length > MAX_REASON ? `: ${line.slice(0, MAX_REASON)}…` : `: ${line.replace(/[.:]$/, "")}.`;

@@ -38,6 +38,8 @@ export class Inquiry {
   open = 0;
   /** The looks that the rule for the mean has taken, and whether it will take more. */
   readonly mean = { looks: 0, open: true };
+  /** An opening trial is in doubt, so there can be no pass, and a rule goes on only while it looks like blocking. */
+  #cannotPass = false;
   readonly #asked: number[];
   readonly #waiting = new Map<number, Waiting[]>();
 
@@ -72,6 +74,9 @@ export class Inquiry {
     const { layout, results } = this;
     const subjects = openingOf(layout, this.resolution);
     yield { subjects, extent: OPENING };
+    this.#cannotPass =
+      layout.sequential &&
+      subjects.some(({ at, opening }) => results[at]?.slice(0, opening).some((trial) => trial?.doubt));
     const errored = (subject: Subject): number =>
       sumOf(results[subject.at]?.slice(0, subject.opening) ?? [], (trial) => Number(trial?.status === "errored"));
     for (const subject of subjects.filter((each) => isNew(layout, each))) {
@@ -122,7 +127,8 @@ export class Inquiry {
     if (limits.length === 0) return;
     const allocation = this.resolution?.allocation ?? null;
     const sizes = allocation ? doubling(Math.max(allocation.least, this.#lastLook), allocation.most) : [0];
-    const context = { layout, results, extents: sizes.map((trials) => extentOf(layout, allocation, trials)) };
+    const extents = sizes.map((trials) => extentOf(layout, allocation, trials));
+    const context = { layout, results, extents, cannotPass: this.#cannotPass };
     for (const { limit, rule } of limits) {
       this.#start(eitherWay(limit.measure.label, (unscored) => rule(context, limit, unscored)));
     }
@@ -133,7 +139,7 @@ export class Inquiry {
       this.mean.looks = Math.max(this.mean.looks, at + 1);
     };
     const outcome = yield* eitherWay("the pass rate", (unscored) =>
-      meanRule(this.layout, this.results, this.resolution, unscored, onLook),
+      meanRule(this.layout, this.results, this.resolution, unscored, onLook, this.#cannotPass),
     );
     this.mean.open = false;
     this.#checkLimits();

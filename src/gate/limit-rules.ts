@@ -25,6 +25,8 @@ interface LimitContext {
   results: Results;
   /** Each holds about twice the trials of the one before, up to the budget. */
   extents: Extent[];
+  /** No trials are spent on showing that a figure is clear of its limit. */
+  cannotPass: boolean;
 }
 
 /** Blocks if a figure is below its floor. A gate stops early only when it is clear of the floor on either side. */
@@ -43,7 +45,8 @@ export function* floorRule(context: LimitContext, limit: Limit, unscored: Unscor
     // No value between 0 and 1 with the floor as its mean varies more than this.
     const variance = (floor * (1 - floor) * sumOf(tasks, (moments) => 1 / moments.count)) / tasks.length ** 2;
     const error = extent === extents.at(-1) ? 0 : Math.sqrt(variance);
-    if (level + TOLERANCE >= floor + upperQuantile(layout.rates.miss / extents.length) * error) break;
+    const clearance = context.cannotPass ? 0 : upperQuantile(layout.rates.miss / extents.length) * error;
+    if (level + TOLERANCE >= floor + clearance) break;
     if (level + upperQuantile(layout.allowance.limit / extents.length) * error < floor) {
       const scored = known("left out");
       const shown = scored.length > 0 ? meanOf(scored, (moments) => levelOf(measure, moments)) : level;
@@ -83,7 +86,7 @@ export function* changeRule(context: LimitContext, limit: Limit, unscored: Unsco
     const variance = sumOf(pairs, (pair) => varianceOfChange(pair) + (isAmount ? 0 : value / pair.after.count));
     const isLast = extent === extents.at(-1);
     const doubt = isLast ? 0 : (margin * Math.sqrt(variance)) / pairs.length;
-    if (excess + doubt <= 0) break;
+    if (excess + (context.cannotPass ? 0 : doubt) <= 0) break;
     if (excess - doubt <= 0) continue;
 
     const change = `${describeChange(limit, before, after)}, and ${option} allows ${(isAmount ? percent : points)(value)}.`;

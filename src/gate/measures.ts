@@ -1,7 +1,8 @@
 import type { BaselineTask, Measured } from "../core/baseline.js";
 import { own } from "../core/json.js";
 import type { Policy } from "../core/policy.js";
-import type { TaskInfo } from "../core/suite-info.js";
+import { wholeCostOf } from "../core/side-spend.js";
+import type { SuiteInfo, TaskInfo } from "../core/suite-info.js";
 import type { TrialSummary } from "../core/trial.js";
 import { totalTokens } from "../core/usage.js";
 import { type Moments, momentsOfTally, tallyOfMoments } from "../stats/moments.js";
@@ -21,6 +22,7 @@ export interface Measure {
   /** A smaller rise is the machine's noise, whatever share of the baseline it is. */
   leastRise?: number;
   tag?: string;
+  grader?: string;
   /** For pass^k and pass@k: the trials that a task needs, and its figure in place of the mean. */
   repeats?: { k: number; figure(tally: Tally): number };
 }
@@ -35,7 +37,7 @@ const amount = (name: string, label: string, read: Measure["read"], format: Meas
 
 /** By the option of the policy that limits their rise. */
 export const AMOUNTS = {
-  maxCostIncrease: amount("cost", "the cost of a trial", ({ costUsd }) => costUsd, dollars),
+  maxCostIncrease: amount("cost", "the cost of a trial", (trial) => (trial.replayed ?? trial).costUsd, dollars),
   maxTokenIncrease: amount(
     "tokens",
     "the number of tokens in a trial",
@@ -52,6 +54,13 @@ export const AMOUNTS = {
     leastRise: 10,
   },
 };
+
+const WHOLE_COST = amount("wholeCost", "the cost of a trial with its user and judges", wholeCostOf, dollars);
+
+/** All that a trial of this suite costs. */
+export function priceMeasureOf({ judges = [], fingerprints }: SuiteInfo): Measure {
+  return judges.length > 0 || "(user)" in fingerprints.graders ? WHOLE_COST : AMOUNTS.maxCostIncrease;
+}
 
 const SCORES = { toolSelection: "tool selection", argumentAccuracy: "argument accuracy" };
 
@@ -78,7 +87,14 @@ export function measureNamed(name: string): Measure | undefined {
       if (!grade) return status === "errored" ? null : undefined;
       return grade.status === "pass" || grade.status === "fail" ? Number(grade.status === "pass") : null;
     };
-    return { name, label: `the pass rate of the grader "${rest}"`, scale: "grade", read, format: percent };
+    return {
+      name,
+      label: `the pass rate of the grader "${rest}"`,
+      scale: "grade",
+      grader: rest,
+      read,
+      format: percent,
+    };
   }
   if (prefix === undefined || !/^[1-9]\d{0,2}$/.test(rest)) return undefined;
   const [k, estimate] = [Number(rest), prefix === "pass^" ? passHatK : passAtK];

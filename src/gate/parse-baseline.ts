@@ -2,34 +2,26 @@ import * as z from "zod";
 import type { Baseline } from "../core/baseline.js";
 import { SetupError } from "../core/errors.js";
 import { formatPath, isObject } from "../core/json.js";
+import { baselineHeadSchema, fingerprintsSchema, taskLabelsSchema } from "../core/stored-shapes.js";
 import { policySchema } from "./policy-schema.js";
 
-const hashes = z.record(z.string(), z.string());
 const amount = z.number().min(0);
 const trialCount = z.int().min(0).max(1e6);
 
-const headerSchema = z.object({
-  version: z.literal(1),
-  suite: z.string(),
-  runs: z.array(z.string()),
-  seeds: z.array(z.number()).optional(),
+const headerSchema = baselineHeadSchema.extend({
   unscored: z.int().min(0).optional(),
   mustPassTrials: trialCount.optional(),
   latencyMs: amount.optional(),
   sinceReference: z.record(z.string(), amount).optional(),
   policy: policySchema,
-  fingerprints: z.object({ fixture: z.string(), graders: hashes, invariants: hashes }),
+  fingerprints: fingerprintsSchema,
   tasks: z.record(z.string(), z.unknown()),
 });
 
-const taskSchema = z
-  .object({
+const taskSchema = taskLabelsSchema
+  .extend({
     passed: trialCount,
     trials: trialCount.min(1),
-    fingerprint: z.string(),
-    kind: z.enum(["regression", "capability"]),
-    mustPass: z.boolean(),
-    tags: z.array(z.string()),
     measures: z.record(z.string(), z.tuple([trialCount.min(1), amount, amount])).optional(),
     broke: z.record(z.string(), trialCount).optional(),
     failing: trialCount.optional(),

@@ -41,21 +41,27 @@ export function* meanRule(
   resolution: Resolution | undefined,
   unscored: Unscored,
   onLook: (at: number) => void,
+  cannotPass: boolean,
 ): Rule {
   const { tested, paired } = layout;
   const halveTies = layout.sequential && layout.confirmations > layout.first && !resolution?.provisional;
   const allocation = resolution?.allocation ?? null;
+  const pairsIn = (extent: Extent): TallyPair[] => tested.map((subject) => pairOf(results, subject, extent, unscored));
+  const fallOf = (pairs: TallyPair[]): number => meanOf(pairs, ({ before, after }) => rateOf(before) - rateOf(after));
+  // Without a pass to be had, further trials are worth their price only for a fall of some size.
+  const slight = cannotPass ? (resolution?.drop ?? 0) / 2 : -Infinity;
+  if (cannotPass && fallOf(pairsIn(OPENING)) <= slight) return undefined;
   for (const [at, look] of looksOf(layout, resolution).entries()) {
     const extent = extentOf(layout, allocation, look.trials);
     yield { subjects: tested, extent };
     onLook(at);
-    const pairs = tested.map((subject) => pairOf(results, subject, extent, unscored));
-    const fall = meanOf(pairs, ({ before, after }) => rateOf(before) - rateOf(after));
+    const pairs = pairsIn(extent);
+    const fall = fallOf(pairs);
     if (fall > 0 && chanceOfFall(pairs, { halveTies, threshold: look.blockChance }) <= look.blockChance) {
       const fell = describeFall(paired.map((subject) => pairOf(results, subject, extent, "left out")));
       return { verdict: "block", rule: "pass-rate", message: `The pass rate ${fell}, more than luck explains.` };
     }
-    if (fall <= look.passFall) break;
+    if (fall <= Math.max(look.passFall, slight)) break;
   }
   return undefined;
 }

@@ -10,7 +10,7 @@ import { fitSpread, taskRate } from "../stats/task-rates.js";
 import { OPENING } from "./evidence.js";
 import { openingOf } from "./inquiry.js";
 import { type Layout, layoutOf } from "./layout.js";
-import { AMOUNTS, measuredIn } from "./measures.js";
+import { measuredIn, priceMeasureOf } from "./measures.js";
 import { extentOf } from "./pass-rules.js";
 import { COARSEST_DROP, type Resolution, resolutionOf, smallestDropOf, unresolvable } from "./resolution.js";
 
@@ -88,7 +88,8 @@ function expectedTrials(layout: Layout, resolution: Resolution, regressed: boole
 }
 
 function effortOf({ subjects, run }: Layout, byTask: number[], waits: number, concurrency: number): Effort {
-  const costs = subjects.map(({ before }) => before && measuredIn(before, AMOUNTS.maxCostIncrease)?.mean);
+  const price = priceMeasureOf(run);
+  const costs = subjects.map(({ before }) => before && measuredIn(before, price)?.mean);
   const known = costs.filter((cost) => cost !== undefined);
   const usual = meanOf(known, (cost) => cost);
   const trials = Math.round(sumOf(byTask, (each) => each));

@@ -1,6 +1,7 @@
 import type { Run } from "../core/run.js";
 import type { TrialKey, TrialSummary } from "../core/trial.js";
 import { sumOf } from "../stats/sums.js";
+import { type Weigh, weigherOf } from "./doubt.js";
 import type { Results } from "./evidence.js";
 import { isBrokenInvariant, isFinal } from "./hard-rules.js";
 import { Inquiry } from "./inquiry.js";
@@ -13,6 +14,7 @@ export class SequentialSchedule {
   readonly #resolution: Resolution;
   readonly #subjects: Map<string, Subject>;
   readonly #results: Results;
+  readonly #weigh: Weigh | undefined;
   /** By the task's position and the trial's index. */
   readonly #started: boolean[][];
   /** Stored trials that ended in an error, until they have run again. */
@@ -26,6 +28,7 @@ export class SequentialSchedule {
     this.#layout = layoutOf(run);
     this.#resolution = resolutionOf(this.#layout);
     this.#subjects = new Map(this.#layout.subjects.map((subject) => [subject.task.id, subject]));
+    this.#weigh = weigherOf(run);
     this.#results = run.tasks.map(() => []);
     this.#started = run.tasks.map(() => []);
     for (const trial of stored) {
@@ -88,8 +91,9 @@ export class SequentialSchedule {
     return true;
   }
 
-  #put(trial: TrialSummary): void {
-    const { at, mustPass } = this.#subjects.get(trial.task) as Subject;
+  #put(ended: TrialSummary): void {
+    const { at, task, mustPass } = this.#subjects.get(ended.task) as Subject;
+    const trial = this.#weigh?.(ended, task) ?? ended;
     (this.#results[at] as Results[number])[trial.index] = trial;
     if ((mustPass && trial.status === "failed") || trial.grades.some(isBrokenInvariant)) this.#blocked = true;
   }

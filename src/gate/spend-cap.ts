@@ -1,5 +1,6 @@
 import type { Finding, Note } from "../core/result.js";
 import type { Run } from "../core/run.js";
+import { spentByJudges, wholeCostOf } from "../core/side-spend.js";
 import { type TrialKey, type TrialSummary, trialId } from "../core/trial.js";
 import { spendOf } from "./figures.js";
 import { REPORT_USAGE } from "./limit-rules.js";
@@ -13,10 +14,11 @@ export function capOf(run: Run): number | undefined {
   return run.maxSpendUsd ?? run.policy.maxSpendUsd;
 }
 
-/** Keeps count of a run's spending, and says whether another trial fits under the cap. */
+/** Keeps count of what a run's agent, simulated user and judges spend, and says whether another trial fits under the cap. */
 export class Purse {
   #spent = 0;
   #withoutCost = 0;
+  #remedy = REPORT_USAGE;
   readonly #all = { trials: 0, spent: 0 };
   readonly #byTask = new Map<string, { trials: number; spent: number }>();
   readonly #inFlight = new Map<string, string>();
@@ -46,7 +48,7 @@ export class Purse {
     const cap = `the spending cap of ${dollars(this.cap)}`;
     const [findings, notes]: [Finding[], Note[]] = [[], []];
     if (this.#withoutCost > 0 && this.#all.trials === 0) {
-      const message = `No trial has a known cost, so ${cap} cannot be kept. ${REPORT_USAGE}`;
+      const message = `No trial has a known cost, so ${cap} cannot be kept. ${this.#remedy}`;
       findings.push({ verdict: "inconclusive", rule: "spend-cap", message });
     } else if (this.#all.trials > 0 && lacking.some((task) => !this.#fits(task))) {
       const message = `The run stopped at ${cap}, having spent ${dollars(this.#spent)}. Go on with --resume and a higher --max-spend.`;
@@ -64,11 +66,14 @@ export class Purse {
   }
 
   #add(trial: TrialSummary): void {
-    const spent = spendOf(trial);
+    const spent = spendOf(trial) + (trial.user?.costUsd ?? 0) + (spentByJudges(trial)?.knownCostUsd ?? 0);
     this.#spent += spent;
     // A trial that an outage cut short says little about the price of a whole one.
-    if (trial.status === "errored" && !trial.costUsd) return;
-    if (trial.costUsd === null) {
+    const cost = wholeCostOf(trial);
+    if (trial.status === "errored" && !cost && !trial.costUsd) return;
+    if (cost === null) {
+      const payer = trial.user?.costUsd === null ? "the simulated user" : "every judge";
+      if (trial.costUsd !== null) this.#remedy = `The cap counts ${payer} too: give its model a price in \`prices\`.`;
       this.#withoutCost++;
       return;
     }

@@ -24,7 +24,7 @@ export function trialsByTask(run: Run, trials: readonly TrialSummary[]): TaskTri
   return run.tasks.map((task) => taskTrials(task, results.get(task.id)?.sort((a, b) => a.index - b.index) ?? []));
 }
 
-function taskTrials(task: TaskInfo, results: TrialSummary[]): TaskTrials {
+export function taskTrials(task: TaskInfo, results: TrialSummary[]): TaskTrials {
   const entry = { task, results, trials: results.length, passed: 0, failed: 0, errored: 0 };
   for (const { status } of results) entry[status]++;
   return entry;

@@ -1,5 +1,5 @@
 import type { CostAudit, CostChange, TaskCost } from "../core/cost-audit.js";
-import { type Fact, suiteTitle, withParts } from "./facts.js";
+import { type Fact, otherSpendFacts, suiteTitle, withParts } from "./facts.js";
 import { createLayout, joinSections, pack, type TerminalOptions } from "./layout.js";
 import { factsTable, inline, joinBlocks } from "./markdown-text.js";
 import { count, dollars, percent, plural, signedPoints } from "./numbers.js";
@@ -54,6 +54,8 @@ function factsOf(audit: CostAudit): Fact[] {
   const wasted = `${dollars(notPassedUsd)} (${percent(notPassedUsd / knownCostUsd)}) went to trials that failed or errored`;
   const facts = [
     { label: "Spend", parts: spend(audit) },
+    ...otherSpendFacts(audit),
+    { label: "Replayed", parts: replayed(audit) },
     { label: "Not passed", parts: notPassedUsd > 0 ? [wasted] : [] },
     {
       label: "Change",
@@ -85,6 +87,10 @@ function spend({
     ...(costPerPassUsd === null ? [] : [`${dollars(costPerPassUsd)} a passed trial`]),
     ...(trialsWithoutCost > 0 ? [`cost unknown for ${plural(trialsWithoutCost, "trial")}`] : []),
   ];
+}
+
+function replayed({ replayed: of }: CostAudit): string[] {
+  return of ? [plural(of.trials, "trial"), `cost when recorded: ${orUnknown(of.recordedCostUsd, dollars)}`] : [];
 }
 
 function retries({ retries: { count: made, knownCostUsd, withoutCost } }: CostAudit): string[] {

@@ -1,7 +1,17 @@
 import { groupBy } from "../core/groups.js";
 import { own } from "../core/json.js";
-import type { Comparison, Counts, Interval, Note, RunResult, TaskChange } from "../core/result.js";
+import type {
+  Comparison,
+  Counts,
+  Interval,
+  Note,
+  OtherSpend,
+  RunResult,
+  SideSpend,
+  TaskChange,
+} from "../core/result.js";
 import type { Usage } from "../core/usage.js";
+import { correctedParts, judgeFacts } from "./judge-facts.js";
 import { count, dollars, duration, percent, percentWithin, plural, points, signedPoints } from "./numbers.js";
 import type { Report } from "./report.js";
 import { reportCommand } from "./rerun.js";
@@ -96,10 +106,12 @@ export function figureFacts(result: RunResult): Fact[] {
   };
   return withParts([
     { label: "Task success", parts: successParts(result) },
+    { label: "Corrected", parts: correctedParts(result) },
     { label: "All of k", parts: byK("pass^", result.passHatK, result.passHatKIntervals) },
     { label: "Best of k", parts: flawless ? [] : byK("pass@", result.passAtK, result.passAtKIntervals) },
     { label: "By tag", parts: flawless ? [] : tagParts(result) },
     { label: "Flaky", parts: byFigure(result.flaky.map(flaky)) },
+    ...judgeFacts(result),
     {
       label: "Tools",
       parts: [
@@ -109,11 +121,26 @@ export function figureFacts(result: RunResult): Fact[] {
       ],
     },
     { label: "Spend", parts: [totalCost(result), ...tokens(result.usage.inputTokens === null ? null : result.usage)] },
+    ...otherSpendFacts(result),
     {
       label: "Latency",
       parts: latencyMs ? [`median ${duration(latencyMs.p50)}`, `p95 ${duration(latencyMs.p95)}`] : ["unknown"],
     },
   ]);
+}
+
+/** What was spent beside the agent. */
+export function otherSpendFacts({ userSpend, judgeSpend }: OtherSpend): Fact[] {
+  const parts = (spend: SideSpend | undefined): string[] => (spend ? [sideCost(spend), ...tokens(spend.usage)] : []);
+  return [
+    { label: "User spend", parts: parts(userSpend) },
+    { label: "Judge spend", parts: parts(judgeSpend) },
+  ];
+}
+
+function sideCost({ costUsd, knownCostUsd, trialsWithoutCost }: SideSpend): string {
+  if (costUsd !== null) return dollars(costUsd);
+  return knownCostUsd > 0 ? atLeast(knownCostUsd, trialsWithoutCost) : "cost unknown";
 }
 
 export function tokens(usage: Usage | null): string[] {
@@ -200,5 +227,9 @@ function totalCost({ costUsd, knownCostUsd, trialsWithoutCost, trials }: RunResu
   if (costUsd !== null)
     return trials > 1 ? `${dollars(costUsd)} (${dollars(costUsd / trials)} a trial)` : dollars(costUsd);
   if (trialsWithoutCost >= trials) return "cost unknown";
+  return atLeast(knownCostUsd, trialsWithoutCost);
+}
+
+function atLeast(knownCostUsd: number, trialsWithoutCost: number): string {
   return `at least ${dollars(knownCostUsd)} (cost unknown for ${plural(trialsWithoutCost, "trial")})`;
 }

@@ -11,16 +11,21 @@ import { canRerun, rerunCommand } from "./rerun.js";
 import { compact, excerpt, oneLine, wrap } from "./text.js";
 import {
   attemptOf,
+  describeDimension,
   describeGradeBesideDiff,
   expectedAndActual,
   hanging,
   INTERRUPTION_LABELS,
+  isAdvisory,
   offendingCalls,
+  remarkOn,
   stateChanges,
 } from "./trial-parts.js";
 
 const LABEL_WIDTH = 9;
 const MAX_GRADES = 6;
+const MAX_DIMENSIONS = 6;
+const MAX_TURNS = 4;
 const MAX_CALLS = 10;
 const MAX_FIELDS = 5;
 const MIN_RESULT_WIDTH = 30;
@@ -42,6 +47,7 @@ export function failureContext({ run, result }: Report, trial: Trial): string {
     `trial ${trial.index} ${trial.status}`,
     counts && counts.trials > 1 && tally(counts),
     before && `baseline ${before.passed} of ${before.trials}`,
+    trial.replayed && "replayed",
     info?.mustPass && "must pass",
     info?.kind === "capability" && "capability",
   ]
@@ -56,13 +62,12 @@ export function failureLines(report: Report, trial: Evidence, options: TerminalO
   const limits = { fields: MAX_FIELDS, valueLength: 2 * (room - 20) };
   const differences = trial.grades.flatMap((grade) => (grade.status === "fail" && grade.differences) || []);
   const changes = stateChanges(trial.changes, layout, limits);
-  const asked = trial.transcript.find(
-    (entry): entry is MessageEntry => entry.type === "message" && entry.role === "user",
-  );
   return [
     ...reasonRows(trial, layout),
     ...row("Differs", trial.divergence?.compared ? excerpt(trial.divergence.message, room, 5) : [], colors.red),
-    ...row("User", asked ? excerpt(asked.content, room, 2) : []),
+    ...row("Given", givenLines(trial).map(colors.dim)),
+    ...row("User", userLines(trial, layout)),
+    ...row("User did", userCallLines(trial, room)),
     ...row("Calls", callLines(trial, layout)),
     ...row("State", differences.length > 0 ? expectedAndActual(differences, layout, limits) : changes),
     ...row("Said", trial.reply.trim() ? excerpt(trial.reply, room, 4) : [colors.dim("nothing")]),
@@ -70,13 +75,57 @@ export function failureLines(report: Report, trial: Evidence, options: TerminalO
   ];
 }
 
+/** The user's messages from the one that opened the trial on, or in a conversation that was all given, its last. */
+function turnsOf({ transcript }: Trial): MessageEntry[] {
+  const all = transcript.filter((entry): entry is MessageEntry => entry.type === "message" && entry.role === "user");
+  const live = all.filter(({ given }) => !given);
+  return live.length > 0 ? live : all.slice(-1);
+}
+
+function givenLines(trial: Trial): string[] {
+  const [opening] = turnsOf(trial);
+  const given = trial.transcript.filter((entry) => entry.type !== "reasoning" && entry.given && entry !== opening);
+  const calls = given.filter(({ type }) => type === "call").length;
+  const parts = [plural(given.length - calls, "earlier message"), ...(calls > 0 ? [plural(calls, "call")] : [])];
+  return given.length > 0 ? [parts.join(" and ")] : [];
+}
+
+/** Of a long conversation, the first turn and the last few. */
+function userLines(trial: Trial, { colors, room }: Layout): string[] {
+  const turns = turnsOf(trial);
+  if (turns.length <= 1) return turns.flatMap(({ content }) => excerpt(content, room, 2));
+  const hidden = Math.max(0, turns.length - MAX_TURNS);
+  return turns.flatMap(({ content }, at) => {
+    if (at > 0 && at <= hidden) return at === 1 ? colors.dim(`… ${plural(hidden, "turn")}`) : [];
+    const label = `turn ${at + 1}: `;
+    return hanging(colors.dim(label), excerpt(content, room - label.length, 2), label.length);
+  });
+}
+
+function userCallLines({ transcript }: Trial, room: number): string[] {
+  const names = transcript.flatMap((entry) => (entry.type === "call" && entry.by ? entry.name : []));
+  return names.length > 0 ? excerpt(names.join(", "), room, 2) : [];
+}
+
 function reasonRows({ interruption, grades, score, status }: Trial, { colors, room, row }: Layout): string[] {
-  const unmet = grades.filter((grade) => grade.status !== "pass");
+  const unmet = grades
+    .filter((grade) => grade.status !== "pass")
+    .sort((a, b) => Number(isAdvisory(a)) - Number(isAdvisory(b)));
   const paint = status === "failed" ? colors.red : colors.yellow;
   return [
     ...(interruption ? row(INTERRUPTION_LABELS[interruption.kind], excerpt(interruption.message, room, 4), paint) : []),
     ...unmet.slice(0, MAX_GRADES).flatMap((grade) => {
-      const lines = excerpt(describeGradeBesideDiff(grade), room, 5);
+      const dimensions = (grade.judged?.dimensions ?? []).toSorted((a, b) => (a.score ?? 0.75) - (b.score ?? 0.75));
+      const lines = [
+        ...excerpt(describeGradeBesideDiff(grade), room, 5),
+        ...dimensions
+          .slice(0, MAX_DIMENSIONS)
+          .flatMap((each) => hanging("- ", excerpt(describeDimension(each), room - 2, 5))),
+        ...(dimensions.length > MAX_DIMENSIONS
+          ? [colors.dim(`and ${count(dimensions.length - MAX_DIMENSIONS)} more`)]
+          : []),
+      ];
+      if (isAdvisory(grade)) return row("Advice", lines);
       return row(GRADE_LABELS[grade.status], lines, grade.status === "fail" ? colors.red : colors.yellow);
     }),
     ...row("", unmet.length > MAX_GRADES ? [colors.dim(`and ${count(unmet.length - MAX_GRADES)} more`)] : []),
@@ -102,7 +151,12 @@ function callLines(trial: Evidence, layout: Layout): string[] {
   for (const at of shown.sort((a, b) => a - b)) {
     const number = String(at + 1).padStart(digits);
     const prefix = offending.has(at) ? layout.colors.red(`▶ ${number} `) : layout.colors.dim(`  ${number} `);
-    const call = describeCall(calls[at] as CallEntry, offending.has(at), layout, layout.room - digits - 3);
+    const room = layout.room - digits - 3;
+    const remark = remarkOn(calls[at] as CallEntry);
+    const call = [
+      ...describeCall(calls[at] as CallEntry, offending.has(at), layout, room),
+      ...(remark ? wrap(`(${remark})`, room - 2).map(layout.colors.dim) : []),
+    ];
     lines.push(...gap(at - next), ...hanging(prefix, call, digits + 5));
     next = at + 1;
   }

@@ -80,7 +80,7 @@ function taskCases(report: Report): Case[] {
 function outcomeOf({ concern, trial }: TroubledTask, { kind }: TaskInfo, { result }: Report): Case["outcome"] {
   if (result.verdict === "pass") return "skipped";
   if (trial.status === "errored") return "error";
-  const counted = concern === "finding" || (concern !== "known" && kind === "regression");
+  const counted = concern === "finding" || (concern !== "known" && kind === "regression" && !trial.restsOnUncalibrated);
   return result.verdict === "block" && counted ? "failure" : "skipped";
 }
 

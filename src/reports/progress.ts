@@ -62,6 +62,9 @@ function describe(progress: Progress | undefined, elapsedMs: number): string[] {
   if (failed > 0) parts.push(`${count(failed)} failed`);
   if (errored > 0) parts.push(`${count(errored)} errored`);
   if (spentUsd !== null) parts.push(`${dollars(spentUsd)} spent`);
+  for (const [payer, usd] of Object.entries({ user: progress.userSpentUsd, judges: progress.judgesSpentUsd })) {
+    if (usd !== undefined) parts.push(`${payer} ${usd === null ? "cost unknown" : dollars(usd)}`);
+  }
   // Resumed trials took none of this process's time.
   if (done > resumed && expected > done) {
     const leftMs = (elapsedMs / (done - resumed)) * (expected - done);

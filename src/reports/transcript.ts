@@ -1,7 +1,9 @@
 import type { Grade } from "../core/grade.js";
 import type { Run } from "../core/run.js";
+import { spentByJudges } from "../core/side-spend.js";
 import { type CallEntry, callsIn, type MessageEntry, type ReasoningEntry } from "../core/transcript.js";
 import type { Trial } from "../core/trial.js";
+import type { Spent } from "../core/usage.js";
 import { suiteTitle, taskTitle, tokens } from "./facts.js";
 import { createLayout, joinSections, type Layout, pack, type TerminalOptions } from "./layout.js";
 import { dollars, duration, plural } from "./numbers.js";
@@ -9,11 +11,13 @@ import { canRerun, rerunCommand, type Whereabouts } from "./rerun.js";
 import { compact, cut, oneLine, wrap } from "./text.js";
 import {
   attemptOf,
+  describeDimension,
   describeGradeBesideDiff,
   expectedAndActual,
   hanging,
   INTERRUPTION_LABELS,
   offendingCalls,
+  remarkOn,
   stateChanges,
 } from "./trial-parts.js";
 
@@ -48,9 +52,12 @@ export function transcriptReport(run: Run, trial: Trial, options: TranscriptOpti
   const gradeLines = (grade: Grade): string[] => {
     const [mark, color] = GRADE_MARKS[grade.status];
     const differences = expectedAndActual(grade.differences ?? [], { ...page, room: room - 2 }, limits);
+    const dimensions = (grade.judged?.dimensions ?? []).flatMap((each) =>
+      hanging("- ", linesOf(describeDimension(each), MAX_LINES.message, 4)),
+    );
     return hanging(
       `${colors[color](mark)} `,
-      [...linesOf(describeGradeBesideDiff(grade), MAX_LINES.message, 2), ...differences],
+      [...linesOf(describeGradeBesideDiff(grade), MAX_LINES.message, 2), ...dimensions, ...differences],
       2,
     );
   };
@@ -71,6 +78,9 @@ export function transcriptReport(run: Run, trial: Trial, options: TranscriptOpti
       ),
       ...row("Ended by", trial.termination ? linesOf(trial.termination, 1) : []),
       ...row("Usage", pack(usageParts(trial), room)),
+      ...row("User cost", pack(spentParts(trial.user), room)),
+      ...row("Judge cost", pack(spentParts(spentByJudges(trial)), room)),
+      ...row("Replayed", pack(replayParts(trial), room)),
       ...row("Run", pack([run.id], room)),
       ...row("Rerun", canRerun(run) ? [colors.cyan(rerunCommand(run, trial, options))] : []),
     ],
@@ -99,6 +109,7 @@ function conversation({ transcript, grades }: Trial, page: Page): string[] {
       return [...(opensTurn ? [""] : []), ...speech(entry, page)];
     }
     if (entry.by === "user") return page.row("User call", callLines(entry, undefined, page));
+    if (entry.given) return page.row("Given call", callLines(entry, undefined, page));
     const own = position++;
     const parallel = calls[own - 1]?.step === entry.step;
     const label = offending.has(own) ? `Call ${own + 1} ▶` : `Call ${own + 1}`;
@@ -113,27 +124,43 @@ function conversation({ transcript, grades }: Trial, page: Page): string[] {
 function speech(entry: MessageEntry | ReasoningEntry, { colors, row, linesOf }: Page): string[] {
   if (entry.type === "reasoning") return row("Reasoning", linesOf(entry.content, MAX_LINES.reasoning).map(colors.dim));
   if (entry.role === "system") return row("System", linesOf(entry.content, MAX_LINES.system).map(colors.dim));
-  const given = entry.given && entry.role === "assistant" ? [colors.dim("(given by the task)")] : [];
+  const given = entry.given ? [colors.dim("(given by the task)")] : [];
   return row(ROLE_LABELS[entry.role], [...given, ...linesOf(entry.content, MAX_LINES.message)], colors.bold);
 }
 
 function callLines(call: CallEntry, parallelWith: number | undefined, { colors, linesOf }: Page): string[] {
   const attempt = attemptOf(call);
   const result = typeof call.result === "string" ? call.result : compact(call.result, Infinity);
-  const outcome = linesOf(attempt ?? result, MAX_LINES.result, 2).map(attempt ? colors.yellow : colors.dim);
+  const hasOutcome = attempt !== undefined || !call.held;
+  const outcome = hasOutcome
+    ? linesOf(attempt ?? result, MAX_LINES.result, 2).map(attempt ? colors.yellow : colors.dim)
+    : [];
+  const remark = remarkOn(call);
   return [
     ...linesOf(`${call.name} ${compact(call.args, Infinity)}`, MAX_LINES.args).map(colors.cyan),
+    ...(remark ? linesOf(`(${remark})`, MAX_LINES.args).map(colors.dim) : []),
     ...(parallelWith === undefined ? [] : [colors.dim(`∥ in parallel with call ${parallelWith}`)]),
     ...hanging(colors.dim("→ "), outcome, 2),
   ];
+}
+
+function spentParts(spent: Spent | undefined): string[] {
+  return spent ? [...tokens(spent.usage), costOf(spent)] : [];
+}
+
+function costOf({ costUsd }: Pick<Spent, "costUsd">): string {
+  return costUsd === null ? "cost unknown" : dollars(costUsd);
+}
+
+function replayParts({ replayed }: Trial): string[] {
+  return replayed ? ["from a recording, so no new evidence", `${costOf(replayed)} when recorded`] : [];
 }
 
 function usageParts({ model, usage, costUsd, latencyMs, toolCalls }: Trial): string[] {
   return [
     ...(model ? [model] : []),
     plural(toolCalls, "call"),
-    ...tokens(usage),
-    costUsd === null ? "cost unknown" : dollars(costUsd),
+    ...spentParts({ usage, costUsd }),
     latencyMs === null ? "latency unknown" : duration(latencyMs),
   ];
 }

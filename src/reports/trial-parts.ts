@@ -1,4 +1,5 @@
 import type { Difference, Grade } from "../core/grade.js";
+import type { DimensionGrade } from "../core/judge.js";
 import type { CallEntry, CallStatus } from "../core/transcript.js";
 import type { Interruption, TrialSummary } from "../core/trial.js";
 import type { Layout } from "./layout.js";
@@ -22,20 +23,42 @@ const ATTEMPT_WORDS: Record<Exclude<CallStatus, "ok">, string> = {
 };
 
 /** Why a call was only an attempt; undefined for one that succeeded. */
-export function attemptOf({ status, error }: CallEntry): string | undefined {
-  if (status === "ok") return undefined;
+export function attemptOf({ status, error, held }: CallEntry): string | undefined {
+  if (status === "ok" || (held && status === "pending")) return undefined;
   return error ? `${ATTEMPT_WORDS[status]}: ${error}` : ATTEMPT_WORDS[status];
 }
 
-export function describeGrade({ grader, invariant, score, reason }: Grade): string {
-  const remarks = [invariant && "invariant", score !== null && score > 0 && score < 1 && `score ${score.toFixed(2)}`];
+/** What sets a call apart from one that the tool ran and the harness saw. */
+export function remarkOn({ given, selfReported, fault, held }: CallEntry): string | undefined {
+  if (given) return "given by the task";
+  if (fault) return `injected fault: ${fault}`;
+  if (held) return "held: the step ends here, and the tool did not run";
+  return selfReported && "self-reported";
+}
+
+/** An advisory judge's grade is shown, but is never why a trial failed. */
+export function isAdvisory({ judged }: Grade): boolean {
+  return judged?.standing === "advisory";
+}
+
+export function describeDimension({ name, status, score, reason, quote }: DimensionGrade): string {
+  return `${name}, ${score === 0.5 ? "partial" : status}: ${reason}${quote ? ` Quote: “${quote}”` : ""}`;
+}
+
+export function describeGrade({ grader, invariant, score, reason, judged }: Grade): string {
+  const standing = judged && (judged.standing === "calibrated" ? "judge" : `${judged.standing} judge`);
+  const remarks = [
+    invariant && "invariant",
+    standing,
+    score !== null && score > 0 && score < 1 && `score ${score.toFixed(2)}`,
+  ];
   const remark = remarks.filter(Boolean).join(", ");
   return `${grader}${remark ? ` (${remark})` : ""}${reason ? `: ${reason}` : ""}`;
 }
 
 /** Why a trial did not pass: what cut it short, and then its first unmet grades. */
 export function reasonsOf({ interruption, grades }: TrialSummary, maxGrades: number): string[] {
-  const unmet = grades.filter(({ status }) => status !== "pass").slice(0, maxGrades);
+  const unmet = grades.filter((grade) => grade.status !== "pass" && !isAdvisory(grade)).slice(0, maxGrades);
   return [...(interruption ? [interruption.message] : []), ...unmet.map(describeGrade)];
 }
 
@@ -43,6 +66,8 @@ export function reasonsOf({ interruption, grades }: TrialSummary, maxGrades: num
 export function describeGradeBesideDiff(grade: Grade): string {
   const { reason, differences = [] } = grade;
   const [first] = differences;
+  // A judge's reason repeats those of its dimensions, which are listed too.
+  if (grade.judged?.dimensions.length && grade.score !== null) return describeGrade({ ...grade, reason: undefined });
   if (!first?.path || !reason?.startsWith(`${first.path} is `)) return describeGrade(grade);
   const paths = firstOf(differences, 3, ({ path }) => path).join(", ");
   return describeGrade({ ...grade, reason: `Not as expected: ${paths}.` });

@@ -55,7 +55,8 @@ function tellingTrials(result: RunResult, trials: TrialSummary[]): TrialSummary[
   for (const { task, index, verdict } of findingsAndAlerts(result).toReversed()) {
     if (task !== undefined && index !== undefined) named.set(trialId({ task, index }), verdict === "block" ? 0 : 1);
   }
-  const rank = (trial: TrialSummary): number => named.get(trialId(trial)) ?? (trial.status === "failed" ? 2 : 3);
+  const rank = (trial: TrialSummary): number =>
+    named.get(trialId(trial)) ?? (trial.status !== "failed" ? 4 : trial.restsOnUncalibrated ? 3 : 2);
   const best = new Map<string, TrialSummary>();
   for (const trial of trials) {
     if (trial.status === "passed") continue;

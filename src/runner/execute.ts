@@ -1,5 +1,6 @@
 import { MAX_WAIT_MS } from "../core/errors.js";
 import type { Progress } from "../core/progress.js";
+import { addCosts, spentByJudges } from "../core/side-spend.js";
 import { type TrialKey, type TrialSummary, trialId } from "../core/trial.js";
 import { decodeSummary, type EncodedTrial } from "../store/encode.js";
 import type { Store } from "../store/store.js";
@@ -119,10 +120,14 @@ function progressOf(lanes: Lane[]): Progress {
   return { ...progress, resumed: progress.done };
 }
 
-function tally(progress: Progress, { status, costUsd }: TrialSummary): void {
+function tally(progress: Progress, trial: TrialSummary): void {
+  const { status, costUsd, user } = trial;
+  const judges = spentByJudges(trial);
   progress.done += 1;
   progress[status] += 1;
   if (costUsd !== null) progress.spentUsd = (progress.spentUsd ?? 0) + costUsd;
+  if (user) progress.userSpentUsd = addCosts(progress.userSpentUsd, user.costUsd);
+  if (judges) progress.judgesSpentUsd = addCosts(progress.judgesSpentUsd, judges.costUsd);
 }
 
 function expectedTrials(lanes: Lane[]): number {

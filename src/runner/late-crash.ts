@@ -15,6 +15,9 @@ export async function afterLateCrash(
     const recording = { ...trial, transcript: [...trial.transcript, call], interruption };
     return executor.run({ task, index, seed, retries, recording }, () => {});
   }
-  if (trial.status !== "passed") return undefined;
-  return encodeTrial({ ...trial, status: isAgentsFault(interruption) ? "failed" : "errored", interruption });
+  // A crash settles a trial that only an uncalibrated judge had failed, too.
+  const { restsOnUncalibrated, ...rest } = trial;
+  const isCrash = isAgentsFault(interruption);
+  if (trial.status !== "passed" && !(restsOnUncalibrated && isCrash)) return undefined;
+  return encodeTrial({ ...rest, status: isCrash ? "failed" : "errored", interruption });
 }

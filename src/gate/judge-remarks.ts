@@ -1,0 +1,58 @@
+import type { JudgeInfo } from "../core/judge.js";
+import type { Finding, Note } from "../core/result.js";
+import type { Run } from "../core/run.js";
+import type { Weighed } from "./doubt.js";
+import { regradeRemedy, versionChanges } from "./judge-changes.js";
+import { gradesOf, versionsIn } from "./judges.js";
+import { count, named } from "./words.js";
+
+/** What a verdict has to say of its judges. Any trial in doubt gives a finding. */
+export function judgeRemarks(run: Run, trials: Weighed[]): { findings: Finding[]; notes: Note[] } {
+  const [findings, notes]: [Finding[], Note[]] = [[], []];
+  if (!run.judges?.length) return { findings, notes };
+
+  for (const change of run.baseline ? versionChanges(run.baseline, trials) : []) {
+    const message = `The run cannot be compared with the baseline: ${change}. ${regradeRemedy(run)}`;
+    if (run.approved) notes.push({ rule: "approved", message: `Approved: ${change}.` });
+    else findings.push({ verdict: "inconclusive", rule: "not-comparable", message });
+  }
+
+  const resting = trials.filter(({ doubt }) => doubt && (doubt.uncalibrated.length > 0 || !doubt.hasNewVersion));
+  const doubted = [...new Set(resting.flatMap(({ doubt }) => doubt?.uncalibrated ?? []))];
+  const reasons = uncalibratedJudges(run.judges, trials);
+  if (resting.length > 0) {
+    const subject = doubted.length > 1 ? `judges ${named(doubted)}, which are` : `judge ${named(doubted)}, which is`;
+    const why = reasons.get(doubted[0] as string) ?? "";
+    const message =
+      `The verdict depends on the ${subject} not calibrated, in ${resting.length} of ${count(trials.length, "trial")}. ` +
+      `${why}${calibrationRemedy(run)}`;
+    findings.push({ verdict: "inconclusive", rule: "uncalibrated", message });
+  }
+  for (const [name, why] of reasons) {
+    if (doubted.includes(name)) continue;
+    const message = `The judge "${name}" is not calibrated. The figures count what it says, but no gate will. ${why}${calibrationRemedy(run)}`;
+    notes.push({ rule: "uncalibrated", message });
+  }
+  return { findings, notes };
+}
+
+function calibrationRemedy({ file = "FILE" }: Run): string {
+  return `Measure it against labels with \`npx trialgate calibrate ${file}\`, or name it advisory or trusted in the suite.`;
+}
+
+/** By name, each with why as a sentence and a space, or nothing. */
+function uncalibratedJudges(judges: JudgeInfo[], trials: Weighed[]): Map<string, string> {
+  const reasons = new Map<string, string>();
+  for (const judge of judges) {
+    const grades = gradesOf(judge, trials).filter(({ judged }) => judged?.standing === "uncalibrated");
+    if (judge.standing === "uncalibrated") reasons.set(judge.name, judge.why ? `${judge.why} ` : "");
+    else if (grades.length > 0) {
+      const measured = named(judge.calibration?.versions ?? []);
+      reasons.set(
+        judge.name,
+        `It was measured on the model version ${measured}, and ${named(versionsIn(grades))} answered. `,
+      );
+    }
+  }
+  return reasons;
+}
