@@ -2,6 +2,7 @@ import { Command, CommanderError, Option } from "commander";
 import manifest from "../../package.json" with { type: "json" };
 import { isSetupError, messageOf } from "../core/errors.js";
 import { redacted } from "../privacy/secrets.js";
+import { addBaselineUpdateOptions } from "./grade-options.js";
 import {
   addBaselineOptions,
   addEvalOptions,
@@ -103,8 +104,10 @@ function program(setExitCode: (code: number) => void): Command {
   );
 
   addOutputOptions(
-    command("grade", "play a run's calls on a fresh world and grade again", () => import("./commands/grade.js"))
-      .argument("<run>", RUN)
+    addBaselineUpdateOptions(
+      command("grade", "play a run's calls on a fresh world and grade again", () => import("./commands/grade.js")),
+    )
+      .argument("[run]", RUN)
       .requiredOption("--suite <file>", "the eval file to grade with")
       .option("--concurrency <n>", "trials in flight at once", wholeNumber(1, 10_000)),
   );

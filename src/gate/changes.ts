@@ -9,7 +9,7 @@ import { smallestResolvable } from "../stats/drop-test.js";
 import { withMargin } from "../stats/margin.js";
 import { sumOf } from "../stats/sums.js";
 import { MAX_UNSCORED } from "./hard-rules.js";
-import { judgeChanges, judgeNames, judgeWeakenings, regradeRemedy } from "./judge-changes.js";
+import { type Judging, judgeChanges, judgeNames, judgeWeakenings, regradeRemedy } from "./judge-changes.js";
 import { count, named } from "./words.js";
 
 export interface Changes {
@@ -75,7 +75,7 @@ export function changesSince(baseline: Baseline, suite: Run): Changes {
 }
 
 /** What a run or a later baseline is held to. */
-type Standard = Pick<Run, "policy" | "fingerprints" | "tasks" | "skippedTasks" | "mustPassTrials" | "judges">;
+type Standard = Pick<Run, "policy" | "fingerprints" | "tasks" | "skippedTasks" | "mustPassTrials"> & Judging;
 
 /** The ways in which `suite` asks less than the baseline did, each as a clause. */
 export function weakenings(baseline: Baseline, suite: Standard): string[] {

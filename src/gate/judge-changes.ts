@@ -7,7 +7,7 @@ import { gradesOf, isGradeOf, versionsIn } from "./judges.js";
 import { named } from "./words.js";
 
 type Judge = Omit<BaselineJudge, "versions">;
-type Judging = Pick<SuiteInfo, "fingerprints"> & { judges?: Judge[] };
+export type Judging = Pick<SuiteInfo, "fingerprints"> & { judges?: Judge[] };
 
 export function regradeRemedy({ file = "FILE" }: Pick<SuiteInfo, "file">): string {
   return `Grade the baseline's trials again, without running the agent: \`npx trialgate grade --suite ${file} --update-baseline\`.`;

@@ -1,4 +1,6 @@
+import { groupBy } from "../core/groups.js";
 import type { JudgeInfo } from "../core/judge.js";
+import { modelFamily } from "../core/model-family.js";
 import type { Finding, Note } from "../core/result.js";
 import type { Run } from "../core/run.js";
 import type { Weighed } from "./doubt.js";
@@ -33,7 +35,22 @@ export function judgeRemarks(run: Run, trials: Weighed[]): { findings: Finding[]
     const message = `The judge "${name}" is not calibrated. The figures count what it says, but no gate will. ${why}${calibrationRemedy(run)}`;
     notes.push({ rule: "uncalibrated", message });
   }
-  return { findings, notes };
+  return { findings, notes: [...notes, ...kinshipNotes(run.judges, trials)] };
+}
+
+function kinshipNotes(judges: JudgeInfo[], trials: Weighed[]): Note[] {
+  const agents = [...new Set(trials.flatMap(({ model }) => model ?? []))].sort();
+  const kin = judges.flatMap(({ name, models }) => {
+    const agent = agents.find((model) => models.some((own) => modelFamily(own) === modelFamily(model)));
+    return agent === undefined ? [] : { name, agent };
+  });
+  return [...groupBy(kin, ({ agent }) => agent)].map(([agent, group]) => {
+    const names = [...new Set(group.map(({ name }) => name))];
+    const message =
+      `The agent (${agent}) shares a model family with the judge${names.length > 1 ? "s" : ""} ${named(names)}. ` +
+      "A model may favour its own family's work, so prefer a judge of another.";
+    return { rule: "same-family", message };
+  });
 }
 
 function calibrationRemedy({ file = "FILE" }: Run): string {

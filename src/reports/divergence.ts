@@ -4,7 +4,7 @@ import type { Trial } from "../core/trial.js";
 import { type ArgumentDifference, argumentDifferences } from "./argument-difference.js";
 import { mismatchOf, nearest } from "./call-mismatch.js";
 import { compact, cut } from "./text.js";
-import { attemptOf, describeGrade } from "./trial-parts.js";
+import { attemptOf, describeGrade, isAdvisory } from "./trial-parts.js";
 
 export type CauseKind =
   | "wrong-tool"
@@ -156,7 +156,7 @@ function inReply(failed: Trial, references: Trial[]): Explanation | undefined {
 
 function fromGrades({ grades, transcript, trajectory }: Trial): Explanation {
   const calls = callsIn(transcript);
-  const failures = grades.filter(({ status }) => status === "fail");
+  const failures = grades.filter((grade) => grade.status === "fail" && !isAdvisory(grade));
   const grade = failures.find(({ call }) => call !== undefined) ?? failures[0];
   if (!grade) return { kind: "failed-check", message: "The score is below the threshold." };
   const message = cut(describeGrade(grade), MESSAGE_LENGTH);

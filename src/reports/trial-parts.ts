@@ -23,8 +23,8 @@ const ATTEMPT_WORDS: Record<Exclude<CallStatus, "ok">, string> = {
 };
 
 /** Why a call was only an attempt; undefined for one that succeeded. */
-export function attemptOf({ status, error, held }: CallEntry): string | undefined {
-  if (status === "ok" || (held && status === "pending")) return undefined;
+export function attemptOf({ status, error }: CallEntry): string | undefined {
+  if (status === "ok") return undefined;
   return error ? `${ATTEMPT_WORDS[status]}: ${error}` : ATTEMPT_WORDS[status];
 }
 

@@ -42,7 +42,7 @@ export function correctedRate(
     up += Math.max(0, ...shifts) ** 2;
   }
   // From the bounded rate, so that an estimate beyond 0 or 1 keeps an interval with some width.
-  const mean = clamp(rate, 0, 1);
+  const mean = clamp(rate - curvature(shares, [then, amongPasses, amongFailures]), 0, 1);
   return { mean, interval: [clamp(mean - Math.sqrt(down), 0, 1), clamp(mean + Math.sqrt(up), 0, 1)] };
 }
 
@@ -54,8 +54,30 @@ function trueRate([now, then, amongPasses, amongFailures]: Shares): number {
   return (now - falsePositives) / (truePositives - falsePositives);
 }
 
+/**
+ * The bias of a ratio of noisy figures, to second order. There is none for the very run that was labelled, where the
+ * estimator comes to a weighted mean of the labels.
+ */
+function curvature(shares: Shares, measured: Share[]): number {
+  if (Math.abs(shares[0] - shares[1]) < 1e-9) return 0;
+  let bias = 0;
+  for (const [at, { mean, error }] of measured.entries()) {
+    const moved = (step: number): number => trueRate(shares.with(at + 1, mean + step) as Shares);
+    bias += (moved(error) + moved(-error)) / 2 - moved(0);
+  }
+  return bias;
+}
+
+interface Share extends Estimate {
+  /** The standard error. */
+  error: number;
+}
+
 /** Its mean is NaN if there are none of either. */
-function shareOf(some: number, others: number): Estimate {
+function shareOf(some: number, others: number): Share {
   const all = some + others;
-  return meanWithInterval([{ share: some / all, tasks: all }], all);
+  return {
+    ...meanWithInterval([{ share: some / all, tasks: all }], all),
+    error: Math.sqrt((some * others) / all ** 3),
+  };
 }
