@@ -8,11 +8,13 @@ import { inform } from "./print.js";
 import { startPool } from "./start-pool.js";
 
 /** The runs to make of one suite. It is asked of every suite before the first trial, so it may refuse for free. */
-export type PlanRuns = (outline: SuiteOutline, file: string) => Promise<Run[]>;
+export type PlanRuns = (outline: SuiteOutline, file: string, settings: EvalOptions) => Promise<Run[]>;
 
 export interface LoadedEval {
   file: string;
   runs: Run[];
+  /** All of the suite's, whichever of them run. */
+  variants: string[];
   /** Kept for the first file only, so that many files do not mean many idle processes. */
   pool?: Pool;
 }
@@ -22,6 +24,7 @@ export async function loadEvals(
   files: string[],
   options: EvalOptions,
   plan: PlanRuns,
+  settingsFor: (file: string) => Promise<EvalOptions>,
   meanwhile: () => void,
 ): Promise<LoadedEval[]> {
   const evals: LoadedEval[] = [];
@@ -29,6 +32,7 @@ export async function loadEvals(
   const problems: Problem[] = [];
   for (const file of files) {
     try {
+      const settings = await settingsFor(file);
       const pool = await startPool(file, options.concurrency, meanwhile);
       const { outline } = pool;
       const twin = outlines.find(({ info }) => info.suite === outline.info.suite);
@@ -38,9 +42,9 @@ export async function loadEvals(
       }
       outlines.push(outline);
       if (outline.info.tasks.some((task) => isSelected(task, options))) {
-        const runs = await plan(outline, file);
+        const runs = await plan(outline, file, settings);
         for (const { variant } of runs) await pool.checkAgent(variant);
-        evals.push({ file, runs, pool: evals.length === 0 ? pool : undefined });
+        evals.push({ file, runs, variants: outline.variants, pool: evals.length === 0 ? pool : undefined });
       }
       if (evals[0]?.pool !== pool) await pool.close();
     } catch (error) {

@@ -61,6 +61,9 @@ export function addTierOptions(command: Command): Command {
         TIERS,
       ),
     )
+    .option("--record", "save each trial's model and HTTP traffic beside the eval file")
+    .option("--replay", "answer that traffic from the recordings (default in the commit tier, if there are any)")
+    .option("--no-replay", "run the commit tier live, even with recordings")
     .option("--approve", "accept changes that weaken the gate or alter what is measured")
     .option("--webhook <url>", "where the nightly tier sends alerts (default: TRIALGATE_WEBHOOK)");
   return addEvalOptions(addBaselineOptions(command));

@@ -4,7 +4,8 @@ import { SetupError } from "../core/errors.js";
 import type { Run } from "../core/run.js";
 import type { Report } from "../reports/report.js";
 import type { Lane } from "../runner/lane.js";
-import { lanesFor } from "../runner/resume.js";
+import { inResumedMode, lanesFor } from "../runner/resume.js";
+import { mayBeTaped } from "../runner/traffic-mode.js";
 import { openStore, storeLocation } from "../store/open.js";
 import type { Store } from "../store/store.js";
 import { findEvalFiles } from "./eval-files.js";
@@ -18,6 +19,8 @@ import { sendWorkerOutputTo } from "./workers.js";
 
 /** What `run`, `baseline` and `gate` each do in their own way. */
 export interface EvalCommand {
+  /** Its runs are of the kind `run`, which alone can be recorded or replayed. */
+  isFixedSize?: boolean;
   /** May refuse the set of eval files. */
   checkFiles?(files: string[]): Promise<void>;
   plan: PlanRuns;
@@ -47,24 +50,35 @@ export async function runEvals(paths: string[], given: EvalOptions, command: Eva
     opening ??= openStore(storeLocation(options.store));
     return opening;
   };
-  const evals = await loadEvals(files, options, command.plan, () => void open().catch(() => {}));
+  const settingsFor = async (file: string): Promise<EvalOptions> => {
+    const resumes = options.resume && command.isFixedSize;
+    const settings = resumes ? await inResumedMode(options, await open(), (run) => run.file === file) : options;
+    return mayBeTaped(settings) ? (await import("./traffic.js")).prepareTraffic(file, settings) : settings;
+  };
+  const evals = await loadEvals(files, options, command.plan, settingsFor, () => void open().catch(() => {}));
   const store = await open();
   try {
     const work = [];
-    for (const loaded of evals) work.push({ ...loaded, lanes: await lanesOf(loaded.runs, store, options) });
+    for (const loaded of evals) {
+      const lanes = await lanesOf(loaded.runs, store, options);
+      const traffic = loaded.runs[0]?.traffic === "record" ? await import("../runner/traffic.js") : undefined;
+      const endRecording = traffic?.startRecording(traffic.recordingsBeside(loaded.file), lanes, loaded.variants);
+      work.push({ ...loaded, lanes, endRecording });
+    }
     // All headers first, so that after a kill --resume finds the suites that had not begun.
     // A suite's own agent goes in after its variants, so that it is the `latest`.
     for (const { run } of work.flatMap(({ lanes }) => lanes.toReversed())) await store.saveRun(run);
 
     const signal = interruption();
     const reports: Report[] = [];
-    for (const { file, runs, pool, lanes } of work) {
+    for (const { file, runs, pool, lanes, endRecording } of work) {
       if (!signal.aborted) {
         const executor = pool ?? (await startPool(file, options.concurrency));
         await runLanes(lanes, runs[0]?.suite ?? file, { executor, store, signal }).finally(() => executor.close());
       }
+      const notes = endRecording?.() ?? [];
       for (const lane of lanes) {
-        const report = await reportOnLane(lane, store, command, options);
+        const report = withRemarks(await reportOnLane(lane, store, command, options), { notes: notes.splice(0) });
         // The table of variants speaks for a challenger that has nothing to report.
         if (!lane.run.challenger || lanes.length === 1 || report.result.verdict !== "pass") showReport(report, options);
         reports.push(report);

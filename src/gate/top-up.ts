@@ -82,6 +82,7 @@ function whyNotPoolable(baseline: Baseline, run: Run): string | undefined {
   if (baseline.runs.includes(run.id)) return "It is counted there already.";
   if (isSequential(run)) return "A gate stops according to its results, which would bias the baseline.";
   if (run.onlyIndex !== undefined) return "A trial that was picked to be run again would bias the baseline.";
+  if (run.traffic === "replay") return "A replay is no new evidence.";
   if (run.kind === "grade") return "Its trials repeat those of another run.";
   const [change] = measureChanges(baseline.fingerprints, run.fingerprints);
   return change && `Since the baseline was frozen, ${change}. Freeze a new one.`;

@@ -1,1 +1,1 @@
-export {};
+export type { ReplayOptions } from "../models/traffic/options.js";

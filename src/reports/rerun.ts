@@ -19,9 +19,10 @@ export function canRerun(run: Run): run is Run & { file: string; seed: number } 
 
 /** The command that runs one trial again with the same seed, or else the one that shows it. */
 export function rerunCommand(run: Run, { task, index }: TrialKey, { store, runFile }: Whereabouts = {}): string {
-  return canRerun(run)
-    ? command("run", [run.file], { task, index, seed: run.seed, variant: run.variant, store })
-    : command("show", [runFile ?? run.id], { task, index, store });
+  if (!canRerun(run)) return command("show", [runFile ?? run.id], { task, index, store });
+  const isReplay = run.traffic === "replay";
+  const seed = isReplay ? undefined : run.seed;
+  return command("run", [run.file], { task, index, seed, variant: run.variant, store }) + (isReplay ? " --replay" : "");
 }
 
 /** The command that prints the report again, with the evidence for this many failing tasks. */

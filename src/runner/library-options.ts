@@ -17,6 +17,8 @@ export interface RunOptions extends Omit<RunSettings, "task" | "tag" | "variant"
   store?: string;
   /** Goes on with the suite's latest run, or with the run of this id. */
   resume?: boolean | string;
+  /** The folder of the recordings. Default: `NAME.recordings`, beside the file that made the suite. */
+  recordings?: string;
   /** Stops the run. What has ended is stored, and the result is that of an unfinished run. */
   signal?: AbortSignal;
   onProgress?: (progress: Progress) => void;
@@ -27,7 +29,8 @@ export interface GateOptions extends RunOptions {
   baseline?: Baseline | string;
 }
 
-export interface BaselineOptions extends Omit<RunOptions, "task" | "tag" | "variant" | "tier" | "index"> {
+export interface BaselineOptions
+  extends Omit<RunOptions, "task" | "tag" | "variant" | "tier" | "index" | "record" | "replay" | "recordings"> {
   /** An earlier baseline. It is topped up if `agentVersion` is the same, and else guards against a lower one. */
   baseline?: Baseline | string;
   /** Starts again, even if the agent is the same. */
@@ -52,7 +55,12 @@ const common = {
   signal: z.instanceof(AbortSignal).optional(),
   onProgress: z.custom((value) => typeof value === "function", "It must be a function.").optional(),
 };
-const selected = { ...common, task: names, tag: names, index: z.int().min(0).optional() };
+const traffic = {
+  record: z.boolean().optional(),
+  replay: z.boolean().optional(),
+  recordings: z.string().min(1).optional(),
+};
+const selected = { ...common, ...traffic, task: names, tag: names, index: z.int().min(0).optional() };
 const single = { ...selected, variant: z.string().optional(), tier: z.enum(TIERS).optional() };
 
 const SCHEMAS = {

@@ -1,7 +1,7 @@
 import type { Baseline } from "../core/baseline.js";
 import { SetupError } from "../core/errors.js";
 import type { Plan } from "../core/plan.js";
-import type { RunResult } from "../core/result.js";
+import type { Note, RunResult } from "../core/result.js";
 import type { Run } from "../core/run.js";
 import type { Trial, TrialSummary } from "../core/trial.js";
 import type { VariantTable } from "../core/variants.js";
@@ -24,10 +24,12 @@ import {
   type PlanOptions,
   type RunOptions,
 } from "./library-options.js";
+import type { LibraryTraffic } from "./library-traffic.js";
 import { checkSelection, type RunSettings } from "./new-run.js";
 import { afterBaselineRun, baselineRun } from "./next-baseline.js";
 import { baselineUse, type Command, planOf, planRuns } from "./plan-runs.js";
-import { lanesFor } from "./resume.js";
+import { inResumedMode, lanesFor } from "./resume.js";
+import { checkTraffic, mayBeTaped } from "./traffic-mode.js";
 
 /** Where each result's trials are: a folder, or a store in memory that lives as long as the result. */
 const homes = new WeakMap<object, Store | string>();
@@ -47,7 +49,8 @@ export async function runVariants(
   options: Omit<RunOptions, "variant" | "tier">,
 ): Promise<{ runs: RunResult[]; table: VariantTable }> {
   checkOptions("runVariants", options);
-  const ended = await runInProcess(suite, options, (outline, settings) => planRuns(outline, "run", settings));
+  checkTraffic(options, false);
+  const ended = await runInProcess(suite, options, (outline, settings) => planRuns(outline, "run", settings), true);
   return { runs: ended.map(resultFrom), table: compareVariants(ended) };
 }
 
@@ -93,23 +96,25 @@ interface Ended {
   run: Run;
   trials: TrialSummary[];
   home: Store | string;
-  warnings: string[];
+  notes: Note[];
 }
 
 async function runOne(suite: Suite, command: Command, options: GateOptions): Promise<RunResult> {
   const use = baselineUse(command, options.tier);
+  checkTraffic(options, use === "required");
   const frozen = use === "none" ? undefined : await baselineFrom(options.baseline);
   if (use === "required" && !frozen) refuseWithoutBaseline();
-  const [ended] = await runInProcess(suite, options, (outline, settings) => {
+  const runsOf = (outline: SuiteOutline, settings: RunSettings): Run[] => {
     const variant = options.variant ?? outline.variants[0];
     return planRuns(outline, command, { ...settings, variant: listOf(variant) }, frozen);
-  });
+  };
+  const [ended] = await runInProcess(suite, options, runsOf, use !== "required");
   return resultFrom(ended as Ended);
 }
 
-function resultFrom({ run, trials, home, warnings }: Ended): RunResult {
+function resultFrom({ run, trials, home, notes }: Ended): RunResult {
   const result = resultOf(run, trials);
-  for (const message of warnings) result.notes.push({ rule: "setup", message });
+  result.notes.push(...notes);
   homes.set(result, home);
   return result;
 }
@@ -118,30 +123,44 @@ async function runInProcess(
   suite: Suite,
   options: RunOptions,
   runsOf: (outline: SuiteOutline, settings: RunSettings) => Run[],
+  isFixedSize = false,
 ): Promise<Ended[]> {
   const { resume, signal, onProgress } = options;
-  const settings = { ...options, task: listOf(options.task), tag: listOf(options.tag), variant: undefined };
+  let given = { ...options, task: listOf(options.task), tag: listOf(options.tag), variant: undefined };
   const location = storeLocation(options.store);
 
-  const executor = inProcessExecutor(await prepareSuite(suite), options.concurrency);
+  const prepared = await prepareSuite(suite);
+  const executor = inProcessExecutor(prepared, options.concurrency);
   let store: Store | undefined;
+  let traffic: LibraryTraffic | undefined;
   try {
+    if (resume && isFixedSize) {
+      store = await openStore(location);
+      given = await inResumedMode(given, store, (run) => run.suite === suite.name);
+    }
+    if (mayBeTaped(given)) {
+      traffic = (await import("./library-traffic.js")).openRecordings(suite, prepared, given, options.recordings);
+    }
+    const settings = traffic?.settings ?? given;
     checkSelection([executor.outline.info], settings);
     const runs = runsOf(executor.outline, settings);
     for (const { variant } of runs) await executor.checkAgent(variant);
-    store = await openStore(location);
+    store ??= await openStore(location);
     const lanes = await lanesFor(runs, store, settings, resume || undefined);
     for (const { run } of lanes.toReversed()) await store.saveRun(run);
+    const endRecording = traffic?.start(lanes);
     await execute(lanes, { executor, store, signal, onProgress });
+    const warnings = executor.outline.warnings.map((message) => ({ rule: "setup", message }));
+    const notes = [...warnings, ...(endRecording?.() ?? [])];
     const home = location === IN_MEMORY ? store : location;
     return lanes.map(({ run, trials }) => ({
       run,
       trials: [...trials.values()],
       home,
-      warnings: executor.outline.warnings,
+      notes,
     }));
   } finally {
-    await executor.close();
+    await executor.close().finally(traffic?.close);
     if (location !== IN_MEMORY) await store?.close();
   }
 }

@@ -1,10 +1,11 @@
 import { randomBytes } from "node:crypto";
 import type { Baseline } from "../core/baseline.js";
 import { SetupError, suggest } from "../core/errors.js";
-import type { Run, RunKind, Tier } from "../core/run.js";
+import type { Run, RunKind } from "../core/run.js";
 import type { SuiteInfo, TaskInfo } from "../core/suite-info.js";
 import type { SuiteOutline } from "../suites/prepared.js";
 import { randomSeed } from "./seed.js";
+import { type TrafficSettings, trafficOf } from "./traffic-mode.js";
 
 /** Both the size of a baseline and the budget of a gate, for each task. */
 export const DEFAULT_GATE_TRIALS = 10;
@@ -16,7 +17,7 @@ export interface Selection {
   tag?: string[];
 }
 
-export interface RunSettings extends Selection {
+export interface RunSettings extends Selection, TrafficSettings {
   /** For each task. For a gate it is the budget, of which it uses what the verdict needs. */
   trials?: number;
   /** Runs only the trial with this index, of each task. */
@@ -25,7 +26,6 @@ export interface RunSettings extends Selection {
   seed?: number;
   /** Accepts changes that weaken the gate or alter what is measured. */
   approve?: boolean;
-  tier?: Tier;
   /** Only these of the suite's variants. */
   variant?: string[];
   /** In US dollars. It takes the place of the policy's `maxSpendUsd`. */
@@ -44,6 +44,7 @@ export function newRun(outline: SuiteOutline, kind: RunKind, settings: RunSettin
     onlyIndex: index,
     mustPassTrials: outline.trials,
     tier: settings.tier,
+    traffic: trafficOf(settings),
     variant: outline.variants[0],
     maxSpendUsd: settings.maxSpend,
     baseline,

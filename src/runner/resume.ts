@@ -26,6 +26,23 @@ export async function lanesFor(
   return lanes;
 }
 
+/** The settings, made to record or replay if the run that they resume did. `isOfSuite` tells the suite's runs. */
+export async function inResumedMode<Settings extends RunSettings & { resume?: boolean | string }>(
+  settings: Settings,
+  store: Store,
+  isOfSuite: (run: Run) => boolean,
+): Promise<Settings> {
+  const { resume, record, replay, tier, index } = settings;
+  if (!resume || record !== undefined || replay !== undefined) return settings;
+  for await (const run of store.runs()) {
+    const isAlike = isOfSuite(run) && run.kind === "run" && run.tier === tier && run.onlyIndex === index;
+    if (!isAlike || (resume !== true && run.id !== resume)) continue;
+    if (resume === true && isFinished(run, await store.summaries(run.id))) break;
+    return { ...settings, record: run.traffic === "record", replay: run.traffic === "replay" };
+  }
+  return settings;
+}
+
 /**
  * The stored run that `fresh` stands in for, ready to go on: the one with this id, or else the suite's latest of its kind.
  * Undefined if there is nothing to resume.
@@ -59,7 +76,14 @@ async function resumedLane(store: Store, fresh: Run, settings: RunSettings, id?:
 async function findResumable(store: Store, fresh: Run, id: string | undefined): Promise<Run | undefined> {
   for await (const run of store.runs(fresh.suite)) {
     const isAlike = (["kind", "tier", "variant", "onlyIndex"] as const).every((key) => run[key] === fresh[key]);
-    if (isAlike && (id === undefined || run.id === id)) return run;
+    if (!isAlike || (id !== undefined && run.id !== id)) continue;
+    if (run.traffic === fresh.traffic) return run;
+    if (id === undefined) continue;
+    throw new SetupError({
+      file: fresh.file,
+      message: `Run ${id} was ${run.traffic ? `a ${run.traffic === "record" ? "recording" : "replay"}` : "live"}, and can only go on that way.`,
+      remedy: "Give --resume without --record, --replay or --no-replay.",
+    });
   }
   if (id === undefined) return undefined;
   throw new SetupError({

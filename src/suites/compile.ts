@@ -21,6 +21,13 @@ const FILE_FACTS = {
   __dirname: "__trialgateFile.folder",
 };
 
+const preludes = new Map<string, string>();
+
+/** From now on, this eval file is compiled with a script that runs before anything that it imports. */
+export function runAheadOf(file: string, script: string): void {
+  preludes.set(file, `import ${JSON.stringify(`data:text/javascript,${encodeURIComponent(script)}`)}; `);
+}
+
 /** `library` is the file that "trialgate" stands for, so that the eval file and the runner share one copy. */
 export async function compileEval(file: string, library: string): Promise<CompiledEval> {
   // Required, because an import would first scan all of esbuild's source for its exports.
@@ -43,7 +50,7 @@ export async function compileEval(file: string, library: string): Promise<Compil
       loader: { ".md": "text" },
       define: FILE_FACTS,
       banner: {
-        js: `import { createRequire as __trialgateRequire } from "node:module"; const require = __trialgateRequire(${JSON.stringify(entry)});`,
+        js: `${preludes.get(file) ?? ""}import { createRequire as __trialgateRequire } from "node:module"; const require = __trialgateRequire(${JSON.stringify(entry)});`,
       },
       logLevel: "silent",
       plugins: [leavePackagesToNode(library), keepFileLocations],

@@ -104,6 +104,11 @@ export function environmentSchema(ownOptions: readonly string[]): z.ZodType {
   });
 }
 
+const isNameOrPattern = (value: unknown): boolean =>
+  value instanceof RegExp || (typeof value === "string" && value !== "");
+const isHost = (value: unknown): boolean =>
+  typeof value === "string" && /^(?:[\w.-]+|\[[\da-f:]+\])(?::\d+)?$/i.test(value);
+
 const tier = z.strictObject({ tags: z.array(name).min(1).optional(), trials: trialsSchema.optional() });
 
 export const suiteSchema = z.strictObject({
@@ -147,6 +152,12 @@ export const suiteSchema = z.strictObject({
     .optional(),
   gate: policySchema.optional(),
   tiers: z.strictObject({ commit: tier.optional(), nightly: tier.optional() }).optional(),
+  replay: z
+    .strictObject({
+      ignore: z.array(z.custom(isNameOrPattern, "It must be a field's name or a regular expression.")).optional(),
+      live: z.array(z.custom(isHost, 'It must be a host, such as "localhost" or "db.internal:8080".')).optional(),
+    })
+    .optional(),
   prices: z
     .object({})
     .catchall(

@@ -9,6 +9,7 @@ import type { Limits } from "../core/trial.js";
 import type { Price } from "../core/usage.js";
 import type { Environment } from "../environments/environment.js";
 import type { ModelChoice } from "../models/options.js";
+import type { ReplayOptions } from "../models/traffic/options.js";
 
 /** What `--tier commit` and `--tier nightly` run. Default: every task, once and `trials` times. */
 export type Tiers = { [Name in "commit" | "nightly"]?: { tags?: string[]; trials?: number } };
@@ -44,6 +45,8 @@ export interface SuiteOptions<State = Untyped, Tools = UntypedTools> {
   limits?: Limits;
   gate?: Policy;
   tiers?: Tiers;
+  /** How traffic is recorded and matched. */
+  replay?: ReplayOptions;
   /** By model name; they win over the built-in table. */
   prices?: Record<string, Price>;
 }
@@ -54,18 +57,22 @@ export interface Suite {
   readonly options: SuiteOptions;
   /** The folder of the file that called `suite()`, where relative paths start. */
   readonly baseDir: string;
+  /** That file, if it is known. */
+  readonly file?: string;
 }
 
 /** Describes a suite. It is checked when it is run, so that every mistake can be listed with its place. */
 export function suite<State = Untyped, Tools = UntypedTools>(name: string, options: SuiteOptions<State, Tools>): Suite {
-  return { kind: "trialgate-suite", name, options: options as SuiteOptions, baseDir: callerFolder() };
+  const file = callerFile();
+  const baseDir = file === undefined ? process.cwd() : dirname(file);
+  return { kind: "trialgate-suite", name, options: options as SuiteOptions, baseDir, file };
 }
 
 export function isSuite(value: unknown): value is Suite {
   return (value as Suite | null | undefined)?.kind === "trialgate-suite";
 }
 
-function callerFolder(): string {
+function callerFile(): string | undefined {
   const { prepareStackTrace } = Error;
   const trace: { stack?: string } = {};
   Error.prepareStackTrace = (_error, frames) => frames[0]?.getFileName() ?? "";
@@ -73,6 +80,6 @@ function callerFolder(): string {
   const file = trace.stack ?? "";
   Error.prepareStackTrace = prepareStackTrace;
 
-  if (file.startsWith("file:")) return dirname(fileURLToPath(file));
-  return isAbsolute(file) ? dirname(file) : process.cwd();
+  if (file.startsWith("file:")) return fileURLToPath(file);
+  return isAbsolute(file) ? file : undefined;
 }

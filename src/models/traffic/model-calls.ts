@@ -21,6 +21,12 @@ export function jsonIn(text: string): Json | undefined {
   }
 }
 
+/** Also undefined where parsing might round a number. */
+export function exactJsonIn(text: string): Json | undefined {
+  const hasLongInteger = /\d{16}/.test(text) && /(?<![.\d])\d{16}/.test(text.replace(/"[^"\\]*(?:\\.[^"\\]*)*"/g, ""));
+  return hasLongInteger ? undefined : jsonIn(text);
+}
+
 /** Gathers the token counts of one reply, from its body or from its events. */
 export class Tally {
   /** The stream has said all that it will. */

@@ -8,7 +8,7 @@ export interface Sent {
   body: string | Uint8Array;
 }
 
-/** A recorded response. With `error` the connection was lost: after the chunks, or without a status before any. */
+/** A recorded response. With `error` the connection is lost after the chunks; with neither that nor a status, it hangs. */
 export interface Answer {
   status?: number;
   headers: HeaderValues;
@@ -24,6 +24,8 @@ export interface Take {
   chunks: Uint8Array[];
   /** The code of the error that ended it. */
   lost?: string;
+  /** The caller stopped waiting. */
+  isAbandoned?: boolean;
 }
 
 interface AnyTape {
