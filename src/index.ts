@@ -28,6 +28,7 @@ export {
 } from "./graders/call-graders.js";
 export { type CallPredicate, everyCall, never } from "./graders/invariants/each-call.js";
 export { grounded, noGuessing } from "./graders/invariants/grounded.js";
+export { type NoFalseSuccessOptions, noFalseSuccess } from "./graders/invariants/no-false-success.js";
 export { type OnlyAfterOptions, onlyAfter } from "./graders/invariants/only-after.js";
 export { atMost, noDuplicateWrite } from "./graders/invariants/repeats.js";
 export { atLeast, not } from "./graders/wrappers.js";

@@ -140,7 +140,9 @@ describe("what a plain agent throws", () => {
 
   test.each([
     ["an InfraError as a cause", new Error("Wrapped.", { cause: new InfraError("Down.", { retryAfterMs: 1 }) })],
-    ["a vendor SDK's 429", withFields({ status: 429, headers: new Headers(soon) })],
+    ["a vendor SDK's 503", withFields({ status: 503, headers: new Headers(soon) })],
+    ["a 429 with no sign that any request gets through", withFields({ status: 429 })],
+    ["a 429 for want of credit", withFields({ status: 429, code: "insufficient_quota", headers: soon })],
     ["a vendor SDK's timeout", new APIConnectionTimeoutError("Request timed out.")],
     ["a 408 with a date", withFields({ statusCode: 408, headers: { "retry-after": new Date(0).toUTCString() } })],
     ["axios's 503", withFields({ response: { status: 503, headers: soon } })],

@@ -7,6 +7,7 @@ interface Thrown {
   statusCode?: unknown;
   headers?: unknown;
   responseHeaders?: unknown;
+  responseBody?: unknown;
   response?: { status?: unknown; headers?: unknown };
   lastError?: unknown;
   cause?: unknown;
@@ -44,7 +45,7 @@ export function asOutage(error: unknown): InfraError | undefined {
     if (status !== undefined) {
       if (status !== 408 && status !== 429 && status < 500) return undefined;
       // OpenAI also answers 429 when the account is out of credit, which no wait mends.
-      const rateLimited = status === 429 && !/insufficient_quota|exceeded your current quota/.test(messageOf(link));
+      const rateLimited = status === 429 && !`${link.code} ${link.responseBody}`.includes("insufficient_quota");
       const details = { cause: error, retryAfterMs: retryAfterMs(link), rateLimited };
       return new InfraError(`HTTP ${status}: ${messageOf(link)}`, details);
     }

@@ -4,48 +4,81 @@ import { costOf } from "../models/cost.js";
 import { readUsage } from "../models/usage.js";
 import type { Spend } from "./watcher.js";
 
+interface Tally {
+  calls: number;
+  callsWithUsage: number;
+  callsWithCost: number;
+  usage: Usage;
+  costUsd: number;
+}
+
+const NOTHING: Tally = {
+  calls: 0,
+  callsWithUsage: 0,
+  callsWithCost: 0,
+  usage: { inputTokens: 0, outputTokens: 0 },
+  costUsd: 0,
+};
+
 /** Adds up one trial's model calls. A total is known only if every call's part of it is. */
 export class Meter {
-  calls = 0;
-  /** The known parts, which are enough to show that a limit was passed. */
-  knownCostUsd = 0;
-  private knownUsage: Usage = { inputTokens: 0, outputTokens: 0 };
-  private callsWithUsage = 0;
-  private callsWithCost = 0;
+  private tally = { ...NOTHING };
+  private beforeTurn = NOTHING;
+  private hasTotalledTurn = false;
+  private hasSilentTurn = false;
   private model: string | undefined;
 
   constructor(private readonly prices: Record<string, Price> | undefined) {}
 
   async add(call: ModelCall): Promise<void> {
-    this.calls += 1;
+    const { tally } = this;
+    tally.calls += 1;
     if (typeof call.model === "string") this.model = call.model;
 
     const usage = readUsage(call.usage);
     if (usage) {
-      this.knownUsage = addUsage(this.knownUsage, usage);
-      this.callsWithUsage += 1;
+      tally.usage = addUsage(tally.usage, usage);
+      tally.callsWithUsage += 1;
     }
     const costUsd = isAmount(call.costUsd) ? call.costUsd : usage && (await costOf(usage, this.model, this.prices));
     if (isAmount(costUsd)) {
-      this.knownCostUsd += costUsd;
-      this.callsWithCost += 1;
+      tally.costUsd += costUsd;
+      tally.callsWithCost += 1;
     }
   }
 
-  /** A meter that goes on from where this one stands now. */
-  copy(): Meter {
-    return Object.assign(new Meter(this.prices), this);
+  /** A turn's total takes the place of whatever was reported on the way. */
+  forgetTurn(): void {
+    this.tally = { ...this.beforeTurn };
   }
 
+  endTurn(wasTotalled: boolean): void {
+    this.hasTotalledTurn ||= wasTotalled;
+    this.hasSilentTurn ||= this.tally.calls === this.beforeTurn.calls;
+    this.beforeTurn = { ...this.tally };
+  }
+
+  get calls(): number {
+    return this.tally.calls;
+  }
+
+  /** The known parts, which are enough to show that a limit was passed. */
   get knownTokens(): number {
-    return totalTokens(this.knownUsage);
+    return totalTokens(this.tally.usage);
+  }
+
+  get knownCostUsd(): number {
+    return this.tally.costUsd;
   }
 
   get spend(): Spend {
-    const coversAll = (count: number): boolean => count > 0 && count === this.calls;
+    const { calls, callsWithUsage, callsWithCost, usage, costUsd } = this.tally;
+    // An agent that reports each call may need none in a turn; one that reports totals has left one out.
+    const lacksTurn = this.hasTotalledTurn && this.hasSilentTurn;
+    const coversAll = (count: number): boolean => count > 0 && count === calls && !lacksTurn;
     return {
-      usage: coversAll(this.callsWithUsage) ? this.knownUsage : null,
-      costUsd: coversAll(this.callsWithCost) ? this.knownCostUsd : null,
+      usage: coversAll(callsWithUsage) ? usage : null,
+      costUsd: coversAll(callsWithCost) ? costUsd : null,
       model: this.model,
     };
   }

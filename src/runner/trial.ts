@@ -84,10 +84,10 @@ async function play(host: Host, prepared: PreparedTask, request: TrialRequest, w
   const played = await inWorld(suite, worldRequest, watcher, async (world: World): Promise<Attempt> => {
     if (host.isClosing) throw new Error("The run was stopped.");
     if (recording) return replay(recording, prepared, world, trial, suite.limits);
-    const turn = new AgentTurn(host, prepared, world, trial, watcher);
+    const turn = new AgentTurn(host, prepared, suite.agentNamed(variant), world, trial, watcher);
     host.turns.add(turn);
     try {
-      return await withOffspring(watcher, () => turn.run(suite.agentNamed(variant)));
+      return await withOffspring(watcher, () => turn.run());
     } finally {
       host.turns.delete(turn);
     }

@@ -1,14 +1,12 @@
-import type { User } from "../agents/simulated-user.js";
-import type { Recorder } from "../core/agent.js";
+import type { User, UserStage } from "../agents/simulated-user.js";
 import { InfraError } from "../core/errors.js";
-import { simulatedUserOf } from "../core/task.js";
+import { type SimulatedUser, simulatedUserOf } from "../core/task.js";
 import type { Message } from "../core/transcript.js";
 import type { Spent } from "../core/usage.js";
-import type { Witness } from "../environments/witness.js";
+import { Witness } from "../environments/witness.js";
 import type { Model } from "../models/model.js";
-import type { PreparedTask } from "../suites/prepared.js";
 import { agentTools, callThrough } from "./agent-tools.js";
-import type { Host } from "./host.js";
+import type { AgentTurn } from "./agent-turn.js";
 import { Meter } from "./meter.js";
 
 /** A model that takes longer for one message has stalled, however tight the limit on the agent. */
@@ -21,13 +19,9 @@ export class UserSide {
   private simulated: User | undefined;
   private deadline: NodeJS.Timeout | undefined;
 
-  constructor(
-    private readonly host: Host,
-    private readonly prepared: PreparedTask,
-    private readonly witness: Witness,
-    private readonly signal: AbortSignal,
-  ) {
-    this.meter = new Meter(host.suite.prices);
+  constructor(private readonly stage: AgentTurn) {
+    this.meter = new Meter(stage.suite.prices);
+    stage.onEnd(() => clearTimeout(this.deadline));
   }
 
   /** Undefined for a scripted user, who is free. */
@@ -38,35 +32,33 @@ export class UserSide {
 
   /** The user's next message, after these that the user has not seen; undefined once the user has left. */
   async answer(news: readonly Message[]): Promise<string | undefined> {
-    const { task, userTools } = this.prepared;
-    const role = simulatedUserOf(task);
-    if (!role) return (task.user as string[])[this.turns++];
+    const { prepared, suite } = this.stage;
+    const role = simulatedUserOf(prepared.task);
+    if (!role) return (prepared.task.user as string[])[this.turns++];
 
-    const { suite, throttle } = this.host;
-    const { simulatedUser } = await import("../agents/simulated-user.js");
-    const callTool = (name: string, args: unknown): Promise<unknown> => callThrough(this.witness, name, args);
-    const record: Pick<Recorder, "modelCall" | "waiting"> = {
-      modelCall: (call) => this.meter.add(call),
-      waiting: (milliseconds, cause) => {
-        this.deadline?.refresh();
-        if (cause) throttle.slowDown(milliseconds);
-      },
-    };
-    const stage = { tools: agentTools(userTools, callTool), callTool, signal: this.signal, record };
-    this.simulated ??= simulatedUser(suite.userModel as Model, role, stage);
-
+    this.simulated ??= await this.cast(role);
     const turnMs = Math.max(MIN_TURN_MS, suite.outline.timeouts.harnessMs);
     const stalled = new Promise<never>((_, reject) => {
       const message = `The simulated user gave no answer within ${turnMs / 1000} s.`;
       this.deadline = setTimeout(() => reject(new InfraError(message)), turnMs);
     });
-    const stop = (): void => clearTimeout(this.deadline);
-    this.signal.addEventListener("abort", stop);
-    try {
-      return await Promise.race([this.simulated(news), stalled]);
-    } finally {
-      stop();
-      this.signal.removeEventListener("abort", stop);
-    }
+    return Promise.race([this.simulated(news), stalled]).finally(() => clearTimeout(this.deadline));
+  }
+
+  private async cast(role: SimulatedUser): Promise<User> {
+    const { stage } = this;
+    const { userTools } = stage.prepared;
+    const witness = new Witness(userTools, stage.world.handle, stage, stage, "user");
+    const callTool = (name: string, args: unknown): Promise<unknown> => callThrough(witness, name, args);
+    const record: UserStage["record"] = {
+      modelCall: (call) => this.meter.add(call),
+      waiting: (milliseconds, cause) => {
+        this.deadline?.refresh();
+        if (cause) stage.host.throttle.slowDown(milliseconds);
+      },
+    };
+    const { simulatedUser } = await import("../agents/simulated-user.js");
+    const tools = agentTools(userTools, callTool);
+    return simulatedUser(stage.suite.userModel as Model, role, { tools, callTool, signal: stage.signal, record });
   }
 }

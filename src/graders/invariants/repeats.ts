@@ -8,7 +8,7 @@ import { checkTool } from "../check-names.js";
 import { describeCall } from "../describe-call.js";
 import { checkPaths } from "./check-paths.js";
 import { type ArgumentPath, brokenBy, checkOptions, type ToolName } from "./parts.js";
-import { keyOf, valuesAt } from "./values.js";
+import { keyAt } from "./values.js";
 
 /** No more than `limit` calls reach the tool. Refused ones count, unless `countRefused` is false. */
 export function atMost<State = Untyped, Tools = Untyped>(
@@ -47,7 +47,7 @@ export function noDuplicateWrite<State = Untyped, Tools = Untyped, Name extends 
       const written = new Map<string, CallEntry>();
       for (const [at, call] of calls.entries()) {
         if (call.name !== tool || !hasCheckedArgs(call)) continue;
-        const key = keyOf(same ? same.map((path) => sortedValuesAt(call.args, path)) : call.args);
+        const key = keyAt(call.args, same);
         const first = written.get(key);
         if (first) {
           const shared = same ? `, with the same ${same.join(" and ")}` : "";
@@ -58,12 +58,6 @@ export function noDuplicateWrite<State = Untyped, Tools = Untyped, Name extends 
       return true;
     },
   );
-}
-
-function sortedValuesAt(args: unknown, path: string): string[] {
-  return valuesAt(args, [path])
-    .map(({ value }) => keyOf(value))
-    .sort();
 }
 
 function checkLimit(limit: unknown): PathProblem[] {

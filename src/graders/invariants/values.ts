@@ -46,3 +46,12 @@ export function fieldsOf(value: unknown): Iterable<[string | number, unknown]> {
   if (Array.isArray(value)) return value.entries();
   return typeof value === "object" && value !== null ? Object.entries(value) : [];
 }
+
+/** Equal for arguments that agree at these paths, or without paths in everything. */
+export function keyAt(args: unknown, paths: readonly string[] | undefined): string {
+  const sortedAt = (path: string): string[] =>
+    valuesAt(args, [path])
+      .map(({ value }) => keyOf(value))
+      .sort();
+  return keyOf(paths ? paths.map(sortedAt) : args);
+}

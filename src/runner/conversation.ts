@@ -1,0 +1,130 @@
+import type { AgentInput, OwnCall } from "../core/agent.js";
+import { awaitsAgent, simulatedUserOf } from "../core/task.js";
+import type { Message } from "../core/transcript.js";
+import { undeclaredOwnTools, unreportedCalls } from "../suites/own-tools.js";
+import { readOwnMessages, readReply } from "./agent-reply.js";
+import { agentTools, parked } from "./agent-tools.js";
+import type { AgentTurn } from "./agent-turn.js";
+import { overLimit } from "./limits.js";
+import { openingOf } from "./opening.js";
+import { UserSide } from "./user-side.js";
+
+const TURN = Symbol("turn");
+/** One getter for all trials: one of its own would give each agent input a hidden class of its own. */
+const LAZY_SIGNAL = {
+  enumerable: true,
+  get(this: { [TURN]: () => AgentTurn }): AbortSignal {
+    return this[TURN]().signal;
+  },
+};
+
+/** Lets the agent and the user speak in turn. */
+export class Conversation {
+  /** The latest of each that the agent returned. */
+  reply = "";
+  model: string | undefined;
+  /** The sources of all its turns. */
+  context: string[] | undefined;
+  user: UserSide | undefined;
+  modelTrouble: Error | undefined;
+  private readonly memory: AgentInput["memory"] = {};
+  private hasReportedCalls = false;
+
+  constructor(private readonly stage: AgentTurn) {}
+
+  /** Resolves once the user has nothing more to say. */
+  async hold(): Promise<void> {
+    const { stage } = this;
+    const { task } = stage.prepared;
+    const { messages, entries } = openingOf(task);
+    for (const entry of entries) stage.write(entry);
+    if (!task.user) return this.takeTurn(messages);
+
+    const user = new UserSide(stage);
+    this.user = user;
+    for (let turn = 1, seenByUser = 0; stage.isOpen(); turn++) {
+      if (turn > 1 || !awaitsAgent(task)) {
+        const content = await stage.asUser(() => user.answer(messages.slice(seenByUser)));
+        if (content === undefined) return;
+        seenByUser = messages.push({ role: "user", content });
+        stage.write({ type: "message", role: "user", content });
+        if (simulatedUserOf(task)) stage.endIf(overLimit(stage.suite.limits, "turns", turn));
+        if (!stage.isOpen()) return;
+      }
+      const from = stage.transcript.length;
+      await this.takeTurn(structuredClone(messages));
+      for (const entry of stage.transcript.slice(from)) {
+        if (entry.type === "message") messages.push({ role: entry.role, content: entry.content });
+      }
+    }
+  }
+
+  private async takeTurn(messages: Message[]): Promise<void> {
+    const { stage } = this;
+    const { agent, meter } = stage;
+    this.hasReportedCalls = false;
+    const returned = readReply(await agent(this.inputFor(messages)));
+    if (!stage.isOpen()) return;
+
+    const said = (text: string): void => this.say(text, { once: true });
+    const owesCalls = stage.suite.outline.info.ownTools && !this.hasReportedCalls;
+    if (owesCalls && !Array.isArray(returned.messages)) throw unreportedCalls();
+    readOwnMessages(returned, { said, called: owesCalls ? (calls) => this.hearCalls(calls) : undefined });
+    said(returned.reply);
+
+    const { usage, costUsd, model } = returned;
+    const isTotal = usage !== undefined || costUsd !== undefined;
+    if (isTotal) {
+      meter.forgetTurn();
+      await stage.charge({ usage, costUsd, model });
+    }
+    meter.endTurn(isTotal);
+    this.reply = returned.reply;
+    this.model = model ?? this.model;
+    if (returned.context !== undefined) this.context = [this.context ?? [], returned.context].flat().map(String);
+    await stage.untilIdle();
+  }
+
+  private inputFor(messages: Message[]): AgentInput {
+    const { stage } = this;
+    const callTool = (name: string, args: unknown): Promise<unknown> => stage.callTool(String(name), args);
+    const input: Omit<AgentInput, "signal"> & { [TURN]: () => AgentTurn } = {
+      [TURN]: () => stage,
+      input: messages.findLast(({ role }) => role === "user")?.content ?? "",
+      messages,
+      tools: agentTools(stage.prepared.tools, callTool),
+      callTool,
+      trial: { ...stage.trial },
+      memory: this.memory,
+      onEnd: (cleanup) => stage.onEnd(cleanup),
+      record: {
+        message: (text) => this.say(String(text)),
+        reasoning: (text) => void (stage.isOpen() && stage.write({ type: "reasoning", content: String(text) })),
+        waiting: (milliseconds, cause) => stage.waits(milliseconds, cause),
+        modelCall: async (call) => {
+          if (stage.isOpen()) await stage.charge(call);
+          if (!stage.isOpen()) await parked();
+        },
+        modelTrouble: (error) => {
+          this.modelTrouble = error;
+        },
+        ownCalls: (calls) => this.hearCalls(calls),
+      },
+    };
+    return Object.defineProperty(input, "signal", LAZY_SIGNAL) as typeof input & AgentInput;
+  }
+
+  private hearCalls(calls: OwnCall[]): void {
+    const { stage } = this;
+    this.hasReportedCalls = true;
+    if (stage.suite.outline.info.ownTools) stage.witness.hear(calls);
+    else if (calls.length > 0) stage.fail(undeclaredOwnTools(), "crash", "The agent");
+  }
+
+  private say(content: string, { once = false } = {}): void {
+    const { stage } = this;
+    const last = stage.transcript.at(-1);
+    const isRepeat = once && last?.type === "message" && last.role === "assistant" && last.content === content;
+    if (stage.isOpen() && content !== "" && !isRepeat) stage.write({ type: "message", role: "assistant", content });
+  }
+}
