@@ -3,6 +3,7 @@ import { randomBytes } from "node:crypto";
 import { once } from "node:events";
 import { createServer, type IncomingMessage, type ServerResponse } from "node:http";
 import type { AddressInfo } from "node:net";
+import { InfraError, messageOf } from "../core/errors.js";
 
 /** `rest` is what follows the route's own address, with the query. */
 export type RouteHandler = (request: IncomingMessage, response: ServerResponse, rest: string) => unknown;
@@ -19,7 +20,10 @@ let listening: Promise<string> | undefined;
 
 /** Gives one trial an address on this process's server. The handler runs as part of the trial that opens it. */
 export async function openRoute(handler: RouteHandler): Promise<Route> {
-  listening ??= listen();
+  listening ??= listen().catch((error) => {
+    listening = undefined;
+    throw new InfraError(`No port on loopback could be opened: ${messageOf(error)}`);
+  });
   const origin = await listening;
   const token = randomBytes(18).toString("hex");
   const underWay = new Set<ServerResponse>();
@@ -43,7 +47,8 @@ export async function openRoute(handler: RouteHandler): Promise<Route> {
 }
 
 async function listen(): Promise<string> {
-  const server = createServer({ requestTimeout: 0 }, (request, response) => {
+  // Closing an idle connection could cross with the next request, which the client would take for an outage.
+  const server = createServer({ requestTimeout: 0, keepAliveTimeout: 0 }, (request, response) => {
     const [, token = "", rest = ""] = /^\/(\w+)(.*)$/.exec(request.url ?? "") ?? [];
     const handler = routes.get(token);
     // Only a web page sends an Origin, and none has any business here.

@@ -1,4 +1,5 @@
 import { createHook, executionAsyncResource } from "node:async_hooks";
+import type { ProcessOwner, ProcessScope } from "../core/process-scope.js";
 import type { CallEntry, TranscriptEntry } from "../core/transcript.js";
 import type { Interruption } from "../core/trial.js";
 import { JournalWriter } from "./journal.js";
@@ -15,6 +16,8 @@ type Owned = { [OWNER]?: Owner };
 export interface Owner {
   trial: HostedTrial;
   phase: Phase;
+  /** Set while the code is the agent's own. */
+  processes: ProcessOwner | undefined;
 }
 
 /** Holding the thread for longer than this counts as stalling the other trials. */
@@ -77,7 +80,7 @@ export class HostedTrial implements Watcher {
 
   /** Runs `work` as this trial, along with everything that it sets off. */
   async own<T>(work: () => Promise<T>): Promise<T> {
-    switchTo({ trial: this, phase: "harness" });
+    switchTo({ trial: this, phase: "harness", processes: undefined });
     try {
       return await work();
     } finally {
@@ -89,7 +92,7 @@ export class HostedTrial implements Watcher {
     this.phase = phase;
     this.phaseStartedAt = this.now();
     if (running?.trial !== this) return;
-    running = { trial: this, phase };
+    running = { trial: this, phase, processes: running.processes };
     journal.mark(this.id, phase, wallClock(), 0);
   }
 }
@@ -97,6 +100,19 @@ export class HostedTrial implements Watcher {
 export function runningOwner(): Owner | undefined {
   return running;
 }
+
+export const hostedProcessScope: ProcessScope = {
+  getStore: () => running?.processes,
+  run(processes, work) {
+    const outer = running?.processes;
+    running &&= { trial: running.trial, phase: running.phase, processes };
+    try {
+      return work();
+    } finally {
+      running &&= { trial: running.trial, phase: running.phase, processes: outer };
+    }
+  },
+};
 
 export function ownerOf(promise: Promise<unknown>): Owner | undefined {
   return (promise as Owned)[OWNER];

@@ -73,7 +73,10 @@ export class Seat {
     const timer = setTimeout(() => worker.kill(), LOAD_TIMEOUT_MS);
     try {
       const outline = await worker.ask("load", this.compiled);
-      const watchdog = setInterval(() => isStuck(worker, outline.timeouts) && worker.kill(), WATCH_EVERY_MS).unref();
+      const watchdog = setInterval(() => {
+        if (isStuck(worker, outline.timeouts)) worker.kill();
+        else worker.guardWhileHeld();
+      }, WATCH_EVERY_MS).unref();
       worker.ended.then(() => clearInterval(watchdog));
       this.isLoaded = true;
       return outline;

@@ -5,12 +5,14 @@ import { tmpdir } from "node:os";
 import { join } from "node:path";
 import { createInterface } from "node:readline";
 import { SetupError } from "../core/errors.js";
+import { guard, release } from "../core/warden.js";
 import { type Marker, type Note, readMarker, readNotes } from "./journal.js";
 import type { Jobs, Question, Reply } from "./protocol.js";
 import type { LateCrash } from "./watcher.js";
 
 /** How long a dead worker's last output is waited for; a process that it started may hold its pipes open. */
 const LAST_OUTPUT_MS = 50;
+const HELD_MS = 100;
 
 /** What every open question is rejected with when its worker ends. */
 export class WorkerDied extends Error {
@@ -92,6 +94,13 @@ export class WorkerProcess {
     return new Promise((resolve, reject) => this.open.set(id, { resolve, reject }));
   }
 
+  /** A worker ends by itself when this process is killed, but not while a trial holds its thread. */
+  guardWhileHeld(): void {
+    if (!this.isAlive) return;
+    const { id, since } = this.marker;
+    (id !== 0 && Date.now() - since > HELD_MS ? guard : release)(this.child.pid as number);
+  }
+
   kill(): Promise<void> {
     if (this.isAlive) {
       this.killedAt = this.marker;
@@ -122,6 +131,7 @@ export class WorkerProcess {
     return new Promise((resolve) => {
       this.child.on("error", ({ message }) => resolve(message));
       this.child.on("exit", (code, signal) => {
+        release(this.child.pid as number);
         const done = (): void => resolve(signal ?? `exit code ${code}`);
         const timer = setTimeout(done, LAST_OUTPUT_MS);
         this.child.on("close", () => {

@@ -1,12 +1,22 @@
 // The program of a child process: loads one eval file and runs its trials, many at once.
 import { setTimeout as sleep } from "node:timers/promises";
 import { isSetupError, messageOf } from "../core/errors.js";
+import { useProcessScope } from "../core/process-scope.js";
 import { describeThrown } from "../core/where-thrown.js";
 import { keepSecretsOf, redacted } from "../privacy/secrets.js";
 import { loadSuite } from "../suites/load.js";
 import { interruptionFrom } from "./attempt.js";
 import { Host } from "./host.js";
-import { HostedTrial, type Owner, ownerOf, runningOwner, soon, trackOwners } from "./hosted-trial.js";
+import {
+  HostedTrial,
+  hostedProcessScope,
+  type Owner,
+  ownerOf,
+  runningOwner,
+  soon,
+  trackOwners,
+} from "./hosted-trial.js";
+import { watchProcesses } from "./offspring.js";
 import { CLOSE_TIMEOUT_MS, type Question, type Reply } from "./protocol.js";
 import { redactOutput } from "./worker-output.js";
 
@@ -121,6 +131,9 @@ process.on("SIGINT", () => {});
 // The parent was killed. Worlds still get their chance to be torn down.
 process.on("disconnect", () => Promise.race([close(), sleep(CLOSE_TIMEOUT_MS)]).finally(() => exit()));
 redactOutput();
+useProcessScope(hostedProcessScope);
+// Before the eval file loads, since its packages may keep the functions that they find then.
+watchProcesses();
 
 process.on("message", (questions: Question[]) => {
   for (const question of questions) {

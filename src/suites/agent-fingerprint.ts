@@ -1,10 +1,13 @@
 import { hash } from "node:crypto";
 import { readFileSync } from "node:fs";
 import { basename, dirname, resolve } from "node:path";
+import type { Agent } from "../core/agent.js";
 import { isFile } from "../core/is-file.js";
+import { languageOf } from "../core/languages.js";
 import { isSecretVariable } from "../privacy/secrets.js";
 import type { CompiledEval } from "./compile.js";
 import { fingerprint } from "./fingerprint.js";
+import type { OutsideFiles } from "./outside-sources.js";
 import { withoutTasks } from "./without-tasks.js";
 
 // Runs are pooled into a baseline only if they are of the same agent. Taking two agents for one would spoil the
@@ -34,9 +37,7 @@ export async function sourceFingerprints(
     return { path, text: resolve(path) === resolve(compiled.file) ? withoutTasks(text) : text };
   });
   const scripts = modules.filter(({ path }) => /\.[cm]?[jt]sx?$/.test(path));
-  const variables = [...new Set(scripts.flatMap(({ text }) => text.match(VARIABLE_NAME) ?? []))].filter(
-    (name) => process.env[name] !== undefined && !isSecretVariable(name),
-  );
+  const variables = namedVariables(scripts);
   const files = (await namedFiles(scripts)).filter((path) => path !== resolve(taskFile));
   const defining = files.filter((path) => DEFINING_FILE.test(basename(path)));
   const readsFiles = scripts.some(({ text }) => /read\w*(?:File|Stream|JSON)|\bload/i.test(text));
@@ -47,6 +48,41 @@ export async function sourceFingerprints(
   ]);
   const surroundings = [...(readsFiles ? files : []), ...LOCK_FILES.filter(isFile)];
   return { code, agent: fingerprint([code, digests(surroundings.map(readText)), valuesOf(variables)]) };
+}
+
+/** Adds the code that agents name in `sources`. If the first one's cannot be seen, no run is known to be of the same. */
+export async function withOutsideCode(
+  inside: { code: string; agent: string },
+  agents: Agent[],
+  { file }: CompiledEval,
+  taskFile = "",
+): Promise<{ code: string; agent: string | undefined }> {
+  const outside = [...new Set(agents)].filter(({ sources }) => sources);
+  if (outside.length === 0) return inside;
+  const { outsideFiles } = await import("./outside-sources.js");
+  const found = await Promise.all(outside.map(({ sources }) => outsideFiles(sources?.() ?? [])));
+  const ofKind = (kind: keyof OutsideFiles): string[] => found.flatMap((files) => files?.[kind] ?? []);
+  const textsOf = (paths: string[]): string[] =>
+    [...new Set(paths)].filter((path) => path !== resolve(file) && path !== resolve(taskFile)).map(readText);
+
+  const scripts = ofKind("code")
+    .filter((path) => path !== resolve(file) && languageOf(path))
+    .map((path) => ({ path, text: readText(path) }));
+  const variables = namedVariables(scripts);
+  const code = fingerprint([
+    inside.code,
+    digests(textsOf([...ofKind("code"), ...ofKind("prompts")])),
+    valuesOf(variables.filter((name) => DEFINING_VARIABLE.test(name))),
+  ]);
+  if (outside[0] === agents[0] && !found[0]) return { code, agent: undefined };
+  const surroundings = textsOf([...ofKind("surroundings"), ...(await namedFiles(scripts))]);
+  return { code, agent: fingerprint([inside.agent, code, digests(surroundings), valuesOf(variables)]) };
+}
+
+function namedVariables(scripts: Module[]): string[] {
+  return [...new Set(scripts.flatMap(({ text }) => text.match(VARIABLE_NAME) ?? []))].filter(
+    (name) => process.env[name] !== undefined && !isSecretVariable(name),
+  );
 }
 
 /** The text files that the modules name. One that is named in parts, as in `join(folder, "a.md")`, is searched for. */

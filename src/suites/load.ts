@@ -3,9 +3,10 @@ import { rmSync, writeFileSync } from "node:fs";
 import { tmpdir } from "node:os";
 import { dirname, join, resolve } from "node:path";
 import { pathToFileURL } from "node:url";
+import { setEvalFolder } from "../core/caller-folder.js";
 import { isSetupError, messageOf, SetupError } from "../core/errors.js";
 import { whereThrown } from "../core/where-thrown.js";
-import { sourceFingerprints } from "./agent-fingerprint.js";
+import { sourceFingerprints, withOutsideCode } from "./agent-fingerprint.js";
 import type { CompiledEval } from "./compile.js";
 import { fingerprint } from "./fingerprint.js";
 import { prepareSuite } from "./prepare.js";
@@ -18,6 +19,7 @@ export async function loadSuite(compiled: CompiledEval): Promise<PreparedSuite> 
   const bundle = join(tmpdir(), `trialgate-${randomUUID()}.mjs`);
   writeFileSync(bundle, code, { mode: 0o600 });
   process.setSourceMapsEnabled(true);
+  setEvalFolder(dirname(resolve(file)));
 
   let exported: unknown;
   try {
@@ -34,7 +36,13 @@ export async function loadSuite(compiled: CompiledEval): Promise<PreparedSuite> 
     file,
   );
   const { info } = suite.outline;
-  const found = await sourceFingerprints(compiled, info.taskFile);
+  const agents = [undefined, ...suite.outline.variants].map((name) => suite.agentNamed(name));
+  const found = await withOutsideCode(
+    await sourceFingerprints(compiled, info.taskFile),
+    agents,
+    compiled,
+    info.taskFile,
+  );
   // From the suite's `agentVersion`.
   const version = info.fingerprints.agent;
   info.fingerprints = { ...info.fingerprints, code: fingerprint([found.code, version]), agent: version ?? found.agent };
