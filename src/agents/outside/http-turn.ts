@@ -6,6 +6,7 @@ import { InfraError, messageOf, SetupError } from "../../core/errors.js";
 import { preview } from "../../core/json.js";
 import { asOutage } from "../../models/outage.js";
 import { proxyVariables } from "../../models/traffic/proxy.js";
+import { untaped } from "../../models/traffic/scope.js";
 import { redactText } from "../../privacy/secrets.js";
 import type { Service } from "./http.js";
 import { openBridge } from "./mcp-bridge.js";
@@ -26,7 +27,9 @@ export async function takeTurn(service: Service, turn: AgentInput): Promise<stri
   };
   turn.memory.services.set(service, setting);
 
-  const response = await post(service, JSON.stringify({ ...requestOf(turn), ...setting }), turn.signal);
+  const body = JSON.stringify({ ...requestOf(turn), ...setting });
+  // A replay runs the service again, or no tool would be called.
+  const response = await untaped(() => post(service, body, turn.signal));
   const text = await textOf(response);
   const { statusCode: status = 0, headers } = response;
   const answer = /json/i.test(headers["content-type"] ?? "") ? answerIn(text) : undefined;
