@@ -166,6 +166,14 @@ describe("servers", () => {
     expect(server.requests).toHaveLength(4);
   });
 
+  test.each([
+    ["temperature", { status: 400, error: "Bad request." }],
+    ["response_format", { status: 500, headers: { "retry-after-ms": "1" }, error: "Invalid response_format." }],
+  ])("one that refuses %s in its own way still judges", async (field, refusal) => {
+    const server = await judgeServer(({ request }) => (field in request.body ? refusal : "pass"));
+    expect((await judged(server)).grade.status).toBe("pass");
+  });
+
   test("a long transcript is sent whole, and is an error if the server refuses or cuts it", async () => {
     const agent = () => `${"word ".repeat(50_000)}end`;
     const server = await judgeServer([

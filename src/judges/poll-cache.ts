@@ -22,6 +22,8 @@ export class PollCache {
     const asking = ask();
     this.polls.set(key, asking);
     if (this.polls.size > MAX_KEPT) this.polls.delete(this.polls.keys().next().value as string);
-    return asking;
+    const poll = await asking;
+    if (!poll.isWhole && this.polls.get(key) === asking) this.polls.delete(key);
+    return poll;
   }
 }

@@ -4,8 +4,9 @@ import { addSpent } from "../graders/hearing.js";
 import type { Model } from "../models/model.js";
 import type { Instrument } from "./instrument.js";
 import type { Answer } from "./read-reply.js";
+import type { Conditions } from "./request.js";
 import { majorityOf, NOTHING_SPENT, type Vote } from "./tally.js";
-import { type Conditions, voteOf } from "./vote.js";
+import { voteOf } from "./vote.js";
 
 /** What all of a judge's models said of one trial. */
 export interface Poll extends Omit<Vote, "answers" | "error"> {
@@ -17,10 +18,15 @@ export interface Poll extends Omit<Vote, "answers" | "error"> {
 /** A rubric reads one text. A comparison reads two: with the candidate first, and with it second. */
 export type Readings = [string] | [string, string];
 
+type Sides = [candidate: string, rival: string];
+
 export async function poll(instrument: Instrument, readings: Readings, conditions: Conditions): Promise<Poll> {
+  const sides: Sides = instrument.given.reference
+    ? ["The agent's reply (first)", "The reference (second)"]
+    : ["The first", "The second"];
   const ask = async (model: Model): Promise<Vote> => {
     const [one, other] = await Promise.all(readings.map((text) => voteOf(model, instrument, text, conditions)));
-    return other ? acrossOrders(one as Vote, other) : (one as Vote);
+    return other ? acrossOrders(one as Vote, other, sides) : (one as Vote);
   };
   const voters = instrument.models.flatMap((model) => Array<Model>(instrument.repeats).fill(model));
   const votes = await Promise.all(voters.map(ask));
@@ -39,21 +45,21 @@ function totalOf(votes: Vote[]): Omit<Vote, "answers" | "error"> {
 }
 
 /** A win passes, a loss fails and a tie earns half. */
-function acrossOrders(asFirst: Vote, asSecond: Vote): Vote {
+function acrossOrders(asFirst: Vote, asSecond: Vote, sides: Sides): Vote {
   const total = totalOf([asFirst, asSecond]);
   const [one, other] = [asFirst.answers?.[0], asSecond.answers?.[0]];
   if (!one || !other) return { ...total, error: asFirst.error ?? asSecond.error };
-  return { ...total, answers: [agreedOn(one, other)] };
+  return { ...total, answers: [agreedOn(one, other, sides)] };
 }
 
-function agreedOn(one: Answer, other: Answer): Answer {
+function agreedOn(one: Answer, other: Answer, [candidate, rival]: Sides): Answer {
   const unknown = [one, other].find(({ verdict }) => verdict === "unknown");
   if (unknown) return unknown;
   switch (`${one.verdict} ${other.verdict}`) {
     case "first second":
-      return { ...one, verdict: "pass", reason: `The first is better in both orders. ${one.reason}` };
+      return { ...one, verdict: "pass", reason: `${candidate} is better in both orders. ${one.reason}` };
     case "second first":
-      return { ...one, verdict: "fail", reason: `The second is better in both orders. ${one.reason}` };
+      return { ...one, verdict: "fail", reason: `${rival} is better in both orders. ${one.reason}` };
     case "tie tie":
       return { ...one, verdict: "partial", reason: `It is a tie. ${one.reason}` };
     default:

@@ -16,10 +16,9 @@ export function readReply(reply: string, { parts }: Question, material: string):
   const last = found.at(-1);
   if (!last) return "it holds no whole JSON object with a verdict";
 
-  // An object among prose may be one that the model only quotes.
-  const isAlone = last.source === text.replace(/^```\w*|```$/g, "").trim();
+  // An object may be one that the model only quotes.
   if (!/^\s*(?:$|```(?!.*"verdict"))/s.test(text.slice(last.end))) return "it goes on after its JSON object";
-  if (!isAlone && lettersOf(material).includes(lettersOf(last.source))) return "its JSON object is from the material";
+  if (lettersOf(material).includes(lettersOf(last.source))) return "its JSON object is from the material";
   if ((last.source.match(/"verdict"\s*:/g)?.length ?? 0) > parts.length) return "it gives more than one verdict";
 
   const answers = answersIn(last.value, parts);

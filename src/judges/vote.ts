@@ -1,32 +1,21 @@
 import { isInfraError, isSetupError, MAX_WAIT_MS, messageOf } from "../core/errors.js";
 import { preview } from "../core/json.js";
-import type { Price, Spent } from "../core/usage.js";
+import type { Spent } from "../core/usage.js";
 import { addSpent } from "../graders/hearing.js";
 import { costOf } from "../models/cost.js";
-import { type Generation, generate, NoAnswer, Rejection } from "../models/generate.js";
+import { type Generation, NoAnswer, Rejection } from "../models/generate.js";
 import type { Model } from "../models/model.js";
-import { isTaped } from "../models/traffic/scope.js";
 import { redactText } from "../privacy/secrets.js";
 import type { Instrument } from "./instrument.js";
 import { type Answer, isQuoted, readReply } from "./read-reply.js";
+import { type Conditions, generateAsAble, TOO_LONG } from "./request.js";
 import { NOTHING_SPENT, type Vote } from "./tally.js";
-
-export interface Conditions {
-  signal: AbortSignal;
-  /** For each request. */
-  timeoutMs: number;
-  prices: Record<string, Price> | undefined;
-}
 
 const MAX_READINGS = 3;
 const MAX_RAW_REPLY = 20_000;
 /** About a million tokens. */
 const MAX_CHARACTERS = 4_000_000;
-const TOO_LONG = /context.?(?:length|window|size)|too (?:long|large)|maximum context|HTTP 413/i;
 const NEVER_CUT = "A transcript is never cut to fit; use a judge model with a larger context.";
-
-/** What each model has turned out to accept. */
-const abilities = new WeakMap<Model, { temperature: boolean; schema: boolean }>();
 
 /** Asks one model once, and again where that can help. It rejects only for bad setup. */
 export async function voteOf(model: Model, instrument: Instrument, material: string, on: Conditions): Promise<Vote> {
@@ -73,39 +62,6 @@ export async function voteOf(model: Model, instrument: Instrument, material: str
     hasMisquoted = true;
     vote.retries.push(unfounded(misquoted[0] as Answer).reason);
     correction = "\nAn earlier reply quoted words that are not in the material. Copy a few words exactly, or none.";
-  }
-}
-
-/** Temperature 0 and a schema, less whichever the server refuses. */
-async function generateAsAble(
-  model: Model,
-  { question, sampling }: Instrument,
-  prompt: string,
-  { signal, timeoutMs }: Conditions,
-  retries: string[],
-): Promise<Generation> {
-  // A recorded trial must make the same requests whichever trials ran before it.
-  const able = { temperature: true, schema: true, ...(!isTaped() && abilities.get(model)) };
-  for (;;) {
-    try {
-      const generation = await generate(model, {
-        system: question.system,
-        messages: [{ role: "user", content: prompt }],
-        tools: {},
-        sampling: { ...sampling, temperature: sampling.temperature ?? (able.temperature ? 0 : undefined) },
-        schema: able.schema ? question.schema : undefined,
-        signal,
-        timeoutMs,
-        onRetry: ({ message }) => retries.push(message),
-      });
-      abilities.set(model, able);
-      return generation;
-    } catch (error) {
-      if (!(error instanceof Rejection) || TOO_LONG.test(error.message)) throw error;
-      const refused = /temperature/i.test(error.message) ? "temperature" : "schema";
-      if (!able[refused] || (refused === "temperature" && sampling.temperature !== undefined)) throw error;
-      able[refused] = false;
-    }
   }
 }
 

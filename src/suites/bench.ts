@@ -1,3 +1,4 @@
+import { setMaxListeners } from "node:events";
 import { isSetupError, messageOf, type PathProblem, SetupError } from "../core/errors.js";
 import type { GraderInput } from "../core/grade.js";
 import type { JudgeInfo, JudgeSpec, Standing } from "../core/judge.js";
@@ -43,7 +44,9 @@ export class Bench {
     private readonly options: Pick<SuiteOptions, "judgeModel" | "prices" | "scoring">,
     private readonly timeoutMs: number,
     private readonly file?: string,
-  ) {}
+  ) {
+    setMaxListeners(0, this.stopping.signal);
+  }
 
   /** The judge ready for use, or what is wrong with its options. */
   seat(spec: JudgeSpec): Seated | PathProblem[] {

@@ -14,7 +14,10 @@ import { EXPECTATION_GRADERS } from "./prepare-task.js";
 import type { PreparedTask } from "./prepared.js";
 import type { Suite, SuiteOptions } from "./suite.js";
 
-export type JudgedTask = PreparedTask & { origin: Origin };
+export interface JudgedTask {
+  prepared: PreparedTask;
+  origin: Origin;
+}
 
 /** Context is not among them, since the agent may retrieve it. */
 const REMEDIES: Partial<Record<Material, string>> = {
@@ -38,7 +41,7 @@ export async function prepareJudges(
   const reported = new Set<unknown>();
 
   for (const task of tasks) {
-    for (const named of task.graders) {
+    for (const named of task.prepared.graders) {
       if (!named.grader.judge) continue;
       const seated = bench.seat(named.grader.judge);
       if (Array.isArray(seated)) {
@@ -47,7 +50,7 @@ export async function prepareJudges(
         reported.add(seated);
         continue;
       }
-      list.add(task.origin, checkMaterial(named.name, seated, task, options));
+      list.add(task.origin, checkMaterial(named.name, seated, task.prepared, options));
       if (named.judge) continue;
       const described = describe(named, seated);
       const key = `${described.fingerprint}${named.name}`;
@@ -59,7 +62,7 @@ export async function prepareJudges(
       };
       judges.set(key, named.judge);
     }
-    list.add(task.origin, checkDecided(task));
+    list.add(task.origin, checkDecided(task.prepared));
   }
   list.add({ file }, checkNamed(options, tasks), ["judges"]);
   list.throwIfAny();
@@ -91,21 +94,20 @@ function describe({ name, grader }: NamedGrader, seated: Seated): Omit<JudgeInfo
 
 function placeOf(
   { name, grader, invariant }: NamedGrader,
-  { task, origin }: JudgedTask,
+  { prepared: { task }, origin }: JudgedTask,
   file?: string,
 ): [Origin, Path] {
   if (grader.judge?.kind === "answer") return [origin, ["expect", "answer"]];
   return [own(task.graders, name) ? origin : { file }, [invariant ? "invariants" : "graders", name]];
 }
 
-function checkMaterial(
-  name: string,
-  seated: Seated,
-  { task, tools }: JudgedTask,
-  options: SuiteOptions,
-): PathProblem[] {
+/** Also notes the task's reference, for its fingerprint. */
+function checkMaterial(name: string, seated: Seated, prepared: PreparedTask, options: SuiteOptions): PathProblem[] {
   try {
-    const { lacking } = materialFor(seated, task, { tools, changes: options.ownTools ? undefined : [] });
+    const { task, tools } = prepared;
+    const { found, lacking } = materialFor(seated, task, { tools, changes: options.ownTools ? undefined : [] });
+    if (typeof seated.given.reference === "function")
+      prepared.references = { ...prepared.references, [name]: found.reference };
     return lacking.flatMap((material) => {
       const remedy = REMEDIES[material];
       return remedy
@@ -118,7 +120,7 @@ function checkMaterial(
   }
 }
 
-function checkDecided({ task, graders }: JudgedTask): PathProblem[] {
+function checkDecided({ task, graders }: PreparedTask): PathProblem[] {
   const isExpected = EXPECTATION_GRADERS.some((name) => name !== "answer" && task.expect?.[name] !== undefined);
   if (isExpected || graders.some(({ judge }) => judge?.standing !== "advisory")) return [];
   const message = "The task has no check but advisory judges, so any agent would pass it.";
@@ -127,7 +129,7 @@ function checkDecided({ task, graders }: JudgedTask): PathProblem[] {
 
 function checkNamed({ judges = {} }: SuiteOptions, tasks: JudgedTask[]): PathProblem[] {
   const names = new Set(
-    tasks.flatMap(({ graders }) => graders.flatMap(({ name, grader }) => (grader.judge ? name : []))),
+    tasks.flatMap(({ prepared }) => prepared.graders.flatMap(({ name, grader }) => (grader.judge ? name : []))),
   );
   return Object.keys(judges)
     .filter((name) => !names.has(name))

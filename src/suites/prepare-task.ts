@@ -80,12 +80,12 @@ export function checkGraders(
   });
 }
 
-export function taskInfo({ task, graders }: PreparedTask): TaskInfo {
+export function taskInfo({ task, graders, references }: PreparedTask): TaskInfo {
   const { id, tags = [], mustPass = false, kind = "regression" } = task;
   const judges = graders
     .filter(({ name, grader, judge }) => judge && (grader === ANSWER_JUDGE || own(task.graders, name)))
     .map(({ name, judge }) => [name, judge?.fingerprint]);
-  const covered = judges.length > 0 ? { ...task, judges: Object.fromEntries(judges) } : task;
+  const covered = judges.length > 0 || references ? { ...task, judges: Object.fromEntries(judges), references } : task;
   return { id, fingerprint: fingerprint(covered, LABELS), kind, mustPass, tags };
 }
 

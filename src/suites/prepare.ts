@@ -136,7 +136,8 @@ async function prepareTasks(
     if (suite.options.ownTools) list.add(origin, checkTaskForOwnTools(task));
     warnings.push(...checked.warnings.map((warning) => `${origin.label}: ${warning}`));
     tasks.set(task.id, checked.prepared);
-    if (checked.prepared.graders.some(({ grader }) => grader.judge)) judged.push({ ...checked.prepared, origin });
+    if (checked.prepared.graders.some(({ grader }) => grader.judge))
+      judged.push({ prepared: checked.prepared, origin });
   }
 
   if (rows.length === 0) {

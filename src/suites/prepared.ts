@@ -20,6 +20,8 @@ export interface PreparedTask {
   userTools: Toolbox;
   /** The suite's graders, the task's own and the invariants. Those of `expect` are made for each trial. */
   graders: NamedGrader[];
+  /** By grader name: what a judge's `reference` function gives for this task, which its source does not show. */
+  references?: Record<string, unknown>;
 }
 
 /** What the process that schedules trials needs to know of a suite. It is plain data. */
