@@ -21,12 +21,7 @@ export function customEnvironment<Handle, State, Schemas>(
   async function open({ changes, trial }: WorldRequest): Promise<World> {
     const handle = await options.setup({ state: changes && copyAsJson(changes), trial });
     const close = async (): Promise<void> => void (await options.teardown?.(handle));
-    // Copied, or a snapshot that is the live object would make every end state equal its start.
-    const snapshot = async (): Promise<Json> => {
-      const state = await options.snapshot(handle);
-      if (state === undefined) throw new Error("snapshot() returned nothing. Return the world's state as JSON.");
-      return JSON.parse(JSON.stringify(state, spellOutCollections));
-    };
+    const snapshot = async (): Promise<Json> => snapshotAsJson(await options.snapshot(handle));
     try {
       return { handle, start: await snapshot(), snapshot, close };
     } catch (error) {
@@ -46,6 +41,12 @@ export function customEnvironment<Handle, State, Schemas>(
       return { identity: options.version ?? options.setup, open };
     },
   };
+}
+
+/** A copy, or a snapshot that is the live object would make every end state equal its start. */
+export function snapshotAsJson(state: unknown): Json {
+  if (state === undefined) throw new Error("snapshot() returned nothing. Return the world's state as JSON.");
+  return JSON.parse(JSON.stringify(state, spellOutCollections));
 }
 
 /** JSON.stringify would write any Map or Set as `{}`, and so hide every change to it. */

@@ -30,6 +30,19 @@ export function diffStates(before: unknown, after: unknown, comparison?: StateCo
   return differences;
 }
 
+type TextDiff = (path: string, before: string, after: string) => Difference[];
+const textDiffs = new WeakMap<object, TextDiff>();
+
+/** Has the texts in this part of a state compared piece by piece, such as files by line. */
+export function diffTextsWith(holder: object, diff: TextDiff): void {
+  textDiffs.set(holder, diff);
+}
+
+/** Undefined unless both values are texts, and their holder has a way to compare them. */
+export function textDifferences(holder: object, path: string, was: unknown, is: unknown): Difference[] | undefined {
+  return typeof was === "string" && typeof is === "string" ? textDiffs.get(holder)?.(path, was, is) : undefined;
+}
+
 function collect(
   rawA: unknown,
   rawB: unknown,
@@ -56,7 +69,11 @@ function collect(
     }
   } else if (isObject(a) && isObject(b)) {
     const visit = (key: string, was: unknown, is: unknown): void => {
-      if (was !== is) collect(was, is, path ? `${path}.${key}` : key, place.child(key), deeper(depth), into);
+      if (was === is) return;
+      const inner = path ? `${path}.${key}` : key;
+      const parts = textDifferences(b, inner, was, is);
+      if (parts) into.push(...parts);
+      else collect(was, is, inner, place.child(key), deeper(depth), into);
     };
     for (const key of Object.keys(a)) visit(key, a[key], own(b, key));
     for (const key of Object.keys(b)) if (!Object.hasOwn(a, key)) visit(key, undefined, b[key]);

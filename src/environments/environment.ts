@@ -28,6 +28,8 @@ export interface EnvironmentOptions<Schemas, Handle> extends StateComparison {
   tools: { [Name in keyof Schemas]: ToolDefinition<Schemas[Name], Handle> };
   /** What a simulated user can do in the same world, such as restart a phone. The agent never sees them. */
   userTools?: Record<string, ToolDefinition<Untyped, Handle>>;
+  /** Stops the clock of tools and set-up at this instant, such as "2025-03-01T09:00:00Z", and seeds their randomness. */
+  now?: string | Date;
 }
 
 /** The argument types that follow from an environment's input schemas. */
@@ -55,6 +57,16 @@ export interface WorldRequest {
 export interface Fixture {
   /** Stands for the start state in fingerprints: JSON, or a function whose source is taken. */
   identity: unknown;
+  /** Tools that are known only once the environment is prepared. */
+  tools?: Record<string, ToolDefinition>;
+  /** Takes the place of `ignore` and `unordered`, for a fixture that applies them itself. */
+  comparison?: StateComparison;
+  /** Its worlds cannot be looked into, so checks of their state are refused. */
+  isOpaque?: boolean;
+  /** Its worlds are not copies, so reference actions must not be played in them. */
+  isShared?: boolean;
+  /** Waits until there is room for a trial's world, which counts against no time limit. Call the result afterwards. */
+  reserve?(): Promise<() => void>;
   open(request: WorldRequest): World | Promise<World>;
   dispose?(): void | Promise<void>;
 }
@@ -62,10 +74,10 @@ export interface Fixture {
 export interface Environment<State = Untyped, Tools = UntypedTools> {
   /** As the user gave them. They are checked when the suite is, so that all mistakes are listed at once. */
   options: EnvironmentOptions<Record<string, InputSchema>, Untyped>;
-  /** The options that this kind of environment takes besides `tools`, `ignore` and `unordered`. */
+  /** The options that this kind of environment takes besides those that all take. */
   ownOptions: readonly string[];
   /** Called once a process. Relative paths start at `baseDir`, the eval file's folder. Throws a SetupError. */
-  prepare(baseDir: string): Fixture | Promise<Fixture>;
+  prepare(baseDir: string, now?: Date): Fixture | Promise<Fixture>;
   /** Never set; it carries the types to `suite()`. */
   readonly types?: { state: State; tools: Tools };
 }

@@ -1,6 +1,7 @@
 import Libsql from "libsql";
 import { preview } from "../core/json.js";
 import type { Untyped } from "../core/transcript.js";
+import { atInstant } from "./sqlite-clock.js";
 import type { SqliteDatabase, SqlParameters } from "./sqlite-database.js";
 import { type SqlStatement, statementsIn } from "./sqlite-text.js";
 
@@ -28,7 +29,10 @@ export class Connection implements SqliteDatabase {
   private readonly native: Libsql.Database;
   private readonly prepared = new Map<string, Prepared>();
 
-  constructor(path: string) {
+  constructor(
+    path: string,
+    private readonly now?: Date,
+  ) {
     this.native = new Libsql(path);
     this.native.exec(`${SCRATCH_SETTINGS}; PRAGMA foreign_keys = ON`);
   }
@@ -111,8 +115,9 @@ export class Connection implements SqliteDatabase {
     const [statement, another] = statementsIn(sql);
     if (!statement || another) throw new Error(`Give exactly one SQL statement at a time, not ${preview(sql)}.`);
     if (OPENS_FILES.test(statement.opening)) throw new Error("A trial's database cannot open other files.");
-    const native = this.native.prepare(statement.sql).safeIntegers(true);
-    const columns = native.columns().map(({ name }) => name);
+    const asWritten = this.native.prepare(statement.sql);
+    const columns = asWritten.columns().map(({ name }) => name);
+    const native = (this.now ? this.native.prepare(atInstant(statement.sql, this.now)) : asWritten).safeIntegers(true);
     const prepared = { ...statement, columns, native: columns.length > 0 ? native.raw(true) : native };
 
     if (this.prepared.size >= MAX_PREPARED) this.prepared.clear();

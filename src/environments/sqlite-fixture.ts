@@ -20,15 +20,15 @@ interface Copy {
  * libsql frees a closed connection only when its statements are garbage collected, so a connection for each trial
  * would hold on to gigabytes. A copy therefore serves one trial after another, reset to the seed byte for byte.
  */
-export function sqliteFixture(file: string): Fixture {
-  const { image, content, identity } = loadFixture(file);
+export function sqliteFixture(file: string, now?: Date): Fixture {
+  const { image, content, identity } = loadFixture(file, now);
   const idle: Copy[] = [];
   let isDisposed = false;
 
   const take = (): Copy => {
     const copy = idle.pop();
     if (copy) return copy;
-    const fresh = openCopy(image);
+    const fresh = openCopy(image, now);
     watchWrites(fresh.db, content);
     return fresh;
   };
@@ -85,10 +85,10 @@ function openWorld(connection: Connection, seeded: Content, changes: Json | unde
   }
 }
 
-function openCopy(image: Buffer): Copy {
+function openCopy(image: Buffer, now?: Date): Copy {
   return withScratchFile((path) => {
     writeFileSync(path, image);
-    return { db: new Connection(path), descriptor: openSync(path, "r+") };
+    return { db: new Connection(path, now), descriptor: openSync(path, "r+") };
   });
 }
 
@@ -113,10 +113,10 @@ function discard({ db, descriptor }: Copy): void {
   closeSync(descriptor);
 }
 
-function loadFixture(file: string): { image: Buffer; content: Content; identity: string } {
+function loadFixture(file: string, now?: Date): { image: Buffer; content: Content; identity: string } {
   let copy: Copy | undefined;
   try {
-    const { image, script } = readSeed(file);
+    const { image, script } = readSeed(file, now);
     copy = openCopy(image);
     const content = checkedContent(copy.db, file);
     // Not the file's bytes, which change with every checkout's line ends and every visit by a database tool.

@@ -3,6 +3,7 @@ import { tmpdir } from "node:os";
 import { join } from "node:path";
 import Libsql from "libsql";
 import { messageOf, SetupError } from "../core/errors.js";
+import { atInstant } from "./sqlite-clock.js";
 import { SCRATCH_SETTINGS } from "./sqlite-connection.js";
 import { statementsIn } from "./sqlite-text.js";
 
@@ -31,7 +32,7 @@ export function withScratchFile<Result>(use: (path: string) => Result): Result {
 }
 
 /** SQLite never opens the fixture itself, since even reading can write to a database or beside it. */
-export function readSeed(fixture: string): Seed {
+export function readSeed(fixture: string, now?: Date): Seed {
   const bytes = readFileSync(fixture);
   const script = /\.sql$/i.test(fixture) ? new TextDecoder("utf-8", { fatal: true }).decode(bytes) : undefined;
 
@@ -45,7 +46,8 @@ export function readSeed(fixture: string): Seed {
     try {
       // Foreign keys are checked afterwards, since a dump lists its tables in any order.
       db.exec(`${SCRATCH_SETTINGS}; PRAGMA foreign_keys = OFF; PRAGMA locking_mode = EXCLUSIVE`);
-      if (script !== undefined) runScript(db, script, fixture);
+      if (script !== undefined) runScript(db, now ? atInstant(script, now) : script, fixture);
+      else if (now) stopSchemaClock(db, now);
       // Again, in case the script turned on WAL mode.
       db.exec(SCRATCH_SETTINGS);
     } finally {
@@ -53,6 +55,14 @@ export function readSeed(fixture: string): Seed {
     }
     return { image: readFileSync(path), script };
   });
+}
+
+/** Defaults, triggers and views are kept as text, which the next connection reads. */
+function stopSchemaClock(db: Libsql.Database, now: Date): void {
+  db.exec("PRAGMA writable_schema = ON");
+  const entries = db.prepare("SELECT rowid, sql FROM sqlite_schema WHERE sql NOT NULL").raw(true).all();
+  const update = db.prepare("UPDATE sqlite_schema SET sql = ? WHERE rowid = ?");
+  for (const [rowid, sql] of entries as [number, string][]) update.run([atInstant(sql, now), rowid]);
 }
 
 function runScript(db: Libsql.Database, script: string, file: string): void {

@@ -9,7 +9,7 @@ export interface SqlStatement {
 }
 
 /** Comments and quoted text are matched whole, so that a `;` or `?` inside them means nothing. */
-const TOKEN = /--.*|\/\*[\s\S]*?(?:\*\/|$)|'[^']*'?|"[^"]*"?|`[^`]*`?|\[[^\]]*\]?|\?\d*|[:@]?[\p{L}\d_$]+|\S/gu;
+export const TOKEN = /--.*|\/\*[\s\S]*?(?:\*\/|$)|'[^']*'?|"[^"]*"?|`[^`]*`?|\[[^\]]*\]?|\?\d*|[:@]?[\p{L}\d_$]+|\S/gu;
 const TRIGGER = /^create (?:temp |temporary )?trigger\b/i;
 
 /** libsql silently drops all but the first statement and does not tell how many parameters it has, so we look. */

@@ -1,9 +1,6 @@
-import { resolve } from "node:path";
-import { fileURLToPath } from "node:url";
-import { SetupError } from "../core/errors.js";
-import { preview } from "../core/json.js";
 import type { Untyped } from "../core/transcript.js";
 import type { Environment, EnvironmentOptions, ToolsOf } from "./environment.js";
+import { fixturePath } from "./options.js";
 import type { SqliteDatabase } from "./sqlite-database.js";
 
 export interface SqliteEnvironmentOptions<Schemas> extends EnvironmentOptions<Schemas, SqliteDatabase> {
@@ -18,21 +15,15 @@ export function sqliteEnvironment<Schemas>(
   return {
     options: options as Environment["options"],
     ownOptions: ["fixture"],
-    prepare: async (baseDir) => {
-      const path = pathOf(options.fixture, baseDir);
+    prepare: async (baseDir, now) => {
+      const path = fixturePath(
+        options.fixture,
+        baseDir,
+        "file",
+        'a .sql script or a SQLite database, such as "./shop.sql"',
+      );
       const { sqliteFixture } = await import("./sqlite-fixture.js");
-      return sqliteFixture(path);
+      return sqliteFixture(path, now);
     },
   };
-}
-
-function pathOf(fixture: unknown, baseDir: string): string {
-  const text = fixture instanceof URL ? fixture.href : fixture;
-  if (typeof text === "string" && text.startsWith("file:")) return fileURLToPath(text);
-  if (typeof text === "string" && !text.includes("://")) return resolve(baseDir, text);
-  throw new SetupError({
-    place: "fixture",
-    message: `It must name a file, but is ${preview(text)}.`,
-    remedy: 'Give the path of a .sql script or a SQLite database, such as "./shop.sql".',
-  });
 }

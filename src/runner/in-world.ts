@@ -18,7 +18,19 @@ export interface Played {
 }
 
 /** Opens a fresh world, lets `act` work in it, takes its end state and closes it. */
-export async function inWorld(
+export function inWorld(...args: Parameters<typeof inFreshWorld>): Promise<Played> {
+  const room = args[0].fixture.reserve?.();
+  if (!room) return inFreshWorld(...args);
+  return room.then(
+    (leave) => inFreshWorld(...args).finally(leave),
+    (error) => {
+      const attempt = emptyAttempt(interruptionFrom(error, "broken", "The environment's setup broke"));
+      return { attempt, retries: [], isWorldBroken: true };
+    },
+  );
+}
+
+async function inFreshWorld(
   { fixture, outline }: PreparedSuite,
   request: WorldRequest,
   watcher: Watcher,

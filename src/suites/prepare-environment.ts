@@ -15,8 +15,8 @@ export interface PreparedEnvironment {
   userTools: Toolbox;
   descriptions: ToolDescriptions;
   comparison: StateComparison;
-  /** The start state of a task that changes nothing. */
-  startState: Json;
+  /** The start state of a task that changes nothing; undefined if the state cannot be seen. */
+  startState: Json | undefined;
   /** How long it may take to open a world and play a task's reference actions. */
   harnessMs: number;
 }
@@ -35,26 +35,32 @@ export async function prepareEnvironment(
   };
 
   refuse(shapeProblems(environmentSchema(environment.ownOptions), environment.options));
-  const { tools, problems } = await compileTools(environment.options.tools);
+  const own = await compileTools(environment.options.tools);
   const { tools: userTools, problems: userProblems } = await compileTools(environment.options.userTools, "userTools");
-  refuse([...problems, ...userProblems]);
+  refuse([...own.problems, ...userProblems]);
 
-  const { ignore, unordered } = environment.options;
-  const comparison = { ignore, unordered };
+  const { ignore, unordered, now } = environment.options;
   let fixture: Fixture | undefined;
   try {
-    fixture = await environment.prepare(baseDir);
+    const pinning = now === undefined ? undefined : await import("../environments/pinned.js");
+    fixture = await (pinning ? pinning.pinnedFixture(environment, baseDir) : environment.prepare(baseDir));
+    const found = await compileTools(fixture.tools);
+    refuse(found.problems);
+    const tools = new Map([...found.tools, ...own.tools]);
+
     const opening = fixture.open({ changes: undefined, trial: { task: "", index: 0, seed: 0 } });
     const world = await withDeadline(Promise.resolve(opening), harnessMs);
     await world.close?.();
-    refuse(checkComparison(comparison, world.start));
+    const comparison = fixture.comparison ?? { ignore, unordered };
+    const startState = fixture.isOpaque ? undefined : world.start;
+    refuse(checkComparison(comparison, startState));
     return {
       fixture,
-      tools,
-      userTools,
+      tools: pinning?.pinnedTools(tools, "agent", comparison, now) ?? tools,
+      userTools: pinning?.pinnedTools(userTools, "user", comparison, now) ?? userTools,
       descriptions: describeTools(tools),
       comparison,
-      startState: world.start,
+      startState,
       harnessMs,
     };
   } catch (error) {

@@ -14,6 +14,9 @@ export async function playReference(
   { tools, userTools }: Pick<PreparedTask, "tools" | "userTools">,
   request: WorldRequest,
 ): Promise<{ state: Json; problems: PathProblem[] }> {
+  if (fixture.isShared) {
+    throw new Error("Trials share this environment's state, so a task can have neither `state` nor `expect.actions`.");
+  }
   const world = await fixture.open(request);
   const context = { trial: request.trial, signal: NEVER_ABORTED };
   const problems: PathProblem[] = [];
