@@ -220,7 +220,10 @@ describe.skipIf(!hasPostgres)("postgresEnvironment", () => {
     });
 
     test("the next run drops what a killed one left", async () => {
-      const killed = project({ "shop.sql": SHOP, "a.eval.js": evalOf('process.kill(process.pid, "SIGKILL")') });
+      const killed = project({
+        "shop.sql": SHOP,
+        "a.eval.js": evalOf('for (const pid of [process.ppid, process.pid]) process.kill(pid, "SIGKILL")'),
+      });
       await killed.cli(["run", "--trials", "1"]);
       await until(
         async () =>

@@ -37,7 +37,9 @@ export class Shell {
 
     const { child } = started;
     child.stdin.on("error", () => {}).end();
-    const outputs = [child.stdout, child.stderr].map((stream) => collect(stream, maxOutput));
+    // The temporary paths differ from trial to trial, and would keep a recording from being replayed.
+    const shorten = (text: string): string => text.replaceAll(this.root, ".").replaceAll(this.home, "~");
+    const outputs = [child.stdout, child.stderr].map((stream) => collect(stream, maxOutput, shorten));
     const closed = new Promise((resolve) => child.once("close", resolve));
     let timer: NodeJS.Timeout | undefined;
     const exitCode = await new Promise<number | undefined>((resolve, reject) => {
@@ -49,10 +51,8 @@ export class Shell {
     if (exitCode === undefined) await started.stop();
     await withDeadline(closed, DRAIN_MS).catch(() => nextTurn());
 
-    // The temporary paths differ from trial to trial, and would keep a recording from being replayed.
-    const [stdout = "", stderr = ""] = outputs.map((text) =>
-      text().replaceAll(this.root, ".").replaceAll(this.home, "~"),
-    );
+    // Again, for a path that came in two pieces.
+    const [stdout = "", stderr = ""] = outputs.map((text) => shorten(text()));
     if (exitCode !== undefined) return { exitCode, stdout, stderr };
     throw new ToolError(`The command was stopped after ${seconds} s.\n${stdout}${stderr}`.trimEnd());
   }
@@ -70,10 +70,11 @@ export class Shell {
 }
 
 /** Keeps the start and the end, where errors are. */
-function collect(stream: Readable, maxLength: number): () => string {
+function collect(stream: Readable, maxLength: number, shorten: (text: string) => string): () => string {
   const half = Math.ceil(maxLength / 2);
   let [head, tail, length] = ["", "", 0];
-  stream.setEncoding("utf8").on("data", (text: string) => {
+  stream.setEncoding("utf8").on("data", (piece: string) => {
+    const text = shorten(piece);
     const room = half - head.length;
     head += text.slice(0, room);
     tail = (tail + text.slice(room)).slice(-half);
