@@ -154,6 +154,13 @@ describe.skipIf(!hasPostgres)("postgresEnvironment", () => {
     ]);
   });
 
+  test("a statement that hangs with a lock does not hold up the end state", async () => {
+    const hang = (db) => db.transaction(() => db.run("DROP TABLE refunds").then(() => db.run("SELECT pg_sleep(600)")));
+    const { trial } = await inTool(hang, { limits: { seconds: 0.2 } });
+    expect(trial.interruption.message).toContain("did not answer");
+    expect(trial.retries.map(({ part }) => part)).not.toContain("snapshot");
+  });
+
   test.each(["script", "dump", "template"])("now stops the clock and seeds the ids of a %s", async (kind) => {
     const dump = () => execFileSync(join(postgresBin, "pg_dump"), ["--inserts", "--no-owner", server.urlOf("stamped")]);
     const source = {

@@ -80,7 +80,14 @@ async function copiesOf(template: Template, server: PostgresServer, isClockStopp
         start = await setup.end().then(read);
       }
       const tools = await begin();
-      return { handle: tools.db, start, snapshot: () => tools.end().then(read), close };
+      const snapshot = async (): Promise<Json> => {
+        const { isBusy } = tools;
+        await tools.end();
+        // The server goes on with a statement whose client has left, and keeps its locks.
+        if (isBusy) await server.disconnectAll(name);
+        return read();
+      };
+      return { handle: tools.db, start, snapshot, close };
     } catch (error) {
       await close();
       throw error;

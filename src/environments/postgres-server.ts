@@ -80,6 +80,11 @@ export class PostgresServer {
     return name;
   }
 
+  async disconnectAll(name: string): Promise<void> {
+    const sessions = "pg_stat_activity WHERE datname = $1 AND usename = session_user";
+    await this.ask(`SELECT pg_terminate_backend(pid) FROM ${sessions}`, [name]);
+  }
+
   async drop(name: string): Promise<void> {
     // What cannot be dropped now is dropped at the end, or by the next run.
     if (ownerOf(name)) await this.ask(`DROP DATABASE IF EXISTS ${name} WITH (FORCE)`).catch(() => {});

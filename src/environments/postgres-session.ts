@@ -36,6 +36,10 @@ export class Session {
     private readonly isClockStopped: boolean,
   ) {}
 
+  get isBusy(): boolean {
+    return this.top.inTurn.activeCount > 0;
+  }
+
   /** The server rolls back what was not committed. */
   async end(): Promise<void> {
     this.top.isOpen = false;
