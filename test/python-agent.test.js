@@ -21,7 +21,9 @@ test.skipIf(!existsSync(join(venv, "installed.txt")))(
       expect(run).toMatchObject({ passed: TASKS.length / 2 || 30, failed: 0, errored: 0 });
       return (await trials())
         .map((trial) => {
-          const { task, reply, changes, usage, costUsd } = trial;
+          const { task, reply, usage, costUsd } = trial;
+          // The shop stamps each new row with the time.
+          const changes = JSON.stringify(trial.changes, (key, value) => (key === "created_at" ? undefined : value));
           const calls = callsOf(trial).map(({ name, args, status, result, step }) => ({
             name,
             args,

@@ -1,5 +1,5 @@
 import { hash } from "node:crypto";
-import { readFileSync } from "node:fs";
+import { readFileSync, statSync } from "node:fs";
 import { basename, dirname, resolve } from "node:path";
 import type { Agent } from "../core/agent.js";
 import { isFile } from "../core/is-file.js";
@@ -21,6 +21,8 @@ const VARIABLE_NAME = /\b[A-Z][A-Z\d_]*\b/g;
 /** These are the agent itself. Other variables and files, such as an address or a cache, may only be its surroundings. */
 const DEFINING_VARIABLE = /MODEL|PROMPT|TEMPERATURE/;
 const DEFINING_FILE = /prompt|system|instruction|policy|config|(?<!\.txt|\.json)$/i;
+
+const MAX_READ_BYTES = 128 * 1024 * 1024;
 
 interface Module {
   path: string;
@@ -63,7 +65,7 @@ export async function withOutsideCode(
   const found = await Promise.all(outside.map(({ sources }) => outsideFiles(sources?.() ?? [])));
   const ofKind = (kind: keyof OutsideFiles): string[] => found.flatMap((files) => files?.[kind] ?? []);
   const textsOf = (paths: string[]): string[] =>
-    [...new Set(paths)].filter((path) => path !== resolve(file) && path !== resolve(taskFile)).map(readText);
+    [...new Set(paths)].filter((path) => path !== resolve(file) && path !== resolve(taskFile)).map(readAny);
 
   const scripts = ofKind("code")
     .filter((path) => path !== resolve(file) && languageOf(path))
@@ -110,6 +112,12 @@ function valuesOf(variables: string[]): unknown {
 
 function readText(path: string): string {
   return readFileSync(path, "utf8").replaceAll("\r\n", "\n");
+}
+
+/** A command may name a program or a model's weights, in which every byte counts, or which is too large to read. */
+function readAny(path: string): string {
+  const { size, mtimeMs } = statSync(path);
+  return size > MAX_READ_BYTES ? `${size} ${mtimeMs}` : readFileSync(path, "latin1").replaceAll("\r\n", "\n");
 }
 
 function digests(texts: string[]): string[] {

@@ -12,7 +12,8 @@ const ASSIGNMENT = /^\w+=/;
 /** The words of a command. For a shell command this is a guess, good for finding files and for nothing else. */
 export function wordsOf({ line }: Command): string[] {
   if (typeof line !== "string") return [...line];
-  return (line.match(/(?:"[^"]*"|'[^']*'|[^\s"'|&;<>()])+/g) ?? []).map((word) =>
+  const withoutOutputs = line.replace(/>+\s*\S+/g, "");
+  return (withoutOutputs.match(/(?:"[^"]*"|'[^']*'|[^\s"'|&;<>()])+/g) ?? []).map((word) =>
     word.replace(/(["'])(.*?)\1/gs, "$2"),
   );
 }
