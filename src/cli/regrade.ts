@@ -1,6 +1,7 @@
 import { SetupError } from "../core/errors.js";
 import type { Run } from "../core/run.js";
 import type { SuiteInfo } from "../core/suite-info.js";
+import { refuseRulesOnAdvisory } from "../gate/check-policy.js";
 import { isAdaptive } from "../gate/task-trials.js";
 import type { Executor } from "../runner/executor.js";
 import { replayLane } from "../runner/lane.js";
@@ -13,6 +14,7 @@ import { interruption, runLanes } from "./run-lanes.js";
 /** Grades each source with the executor's suite, and stores it as a new run. */
 export async function regrade(sources: StoredRun[], executor: Executor, store: Store): Promise<StoredRun[]> {
   const { info } = executor.outline;
+  refuseRulesOnAdvisory(info);
   const lanes = sources.map((source) => {
     const run = regradedRun(source.run, info);
     const ids = new Set(run.tasks.map(({ id }) => id));

@@ -50,7 +50,7 @@ const baseline = baselineHeadSchema.extend({
   tasks: z.record(z.string(), baselineTask),
 });
 
-const stratum = z.object({ population: count, passed: count, failed: count });
+const stratum = z.object({ population: amount, passed: amount, failed: amount });
 const figure = z.number().nullable();
 
 const calibration = z.object({

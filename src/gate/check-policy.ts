@@ -1,8 +1,21 @@
-import { type PathProblem, suggest } from "../core/errors.js";
+import { type PathProblem, SetupError, suggest } from "../core/errors.js";
 import type { Policy } from "../core/policy.js";
-import { measureNamed } from "./measures.js";
+import type { SuiteInfo } from "../core/suite-info.js";
+import { changeLimitsOf, floorsOf, measureNamed } from "./measures.js";
 
 const PLAIN_NAMES = ["passRate", "toolSelection", "argumentAccuracy"];
+
+export function refuseRulesOnAdvisory({ policy, judges = [], file }: SuiteInfo): void {
+  const problems = [...floorsOf(policy), ...changeLimitsOf(policy)]
+    .filter(({ measure }) => judges.some(({ name, standing }) => name === measure.grader && standing === "advisory"))
+    .map(({ measure, option }) => ({
+      file,
+      place: option,
+      message: `The judge "${measure.grader}" is advisory, so it never decides, and no rule can name it.`,
+      remedy: "Remove the rule, or take the judge out of `judges` and calibrate it.",
+    }));
+  if (problems.length > 0) throw new SetupError(problems);
+}
 
 /** Checks the figures that `floors` and `maxDrops` name against the suite. Paths start inside the policy. */
 export function checkPolicy(policy: Policy, suite: { graders: string[]; tags: string[] }): PathProblem[] {

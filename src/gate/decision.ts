@@ -3,11 +3,12 @@ import type { Run } from "../core/run.js";
 import { detectableDrop } from "../stats/strength.js";
 import { sumOf } from "../stats/sums.js";
 import { comparisonOf } from "./comparison.js";
-import { weigherOf } from "./doubt.js";
+import { weighAll } from "./doubt.js";
 import { type Extent, OPENING, pairOf, type Results } from "./evidence.js";
 import { hardFindings } from "./hard-rules.js";
 import { Inquiry } from "./inquiry.js";
 import { judgeRemarks } from "./judge-remarks.js";
+import { isJudged } from "./judges.js";
 import { type Layout, layoutOf } from "./layout.js";
 import { provenanceRemarks } from "./provenance.js";
 import {
@@ -25,7 +26,6 @@ import {
   isSequential,
   plannedPerTask,
   type TaskTrials,
-  taskTrials,
   totalCounts,
 } from "./task-trials.js";
 import { count } from "./words.js";
@@ -37,17 +37,9 @@ interface Examination extends Omit<Decision, "verdict"> {
 }
 
 export function decide(run: Run, tasks: TaskTrials[]): { decision: Decision; fair: FairTrials } {
-  const weigh = weigherOf(run);
-  const weighed = weigh
-    ? tasks.map(({ task, results }) =>
-        taskTrials(
-          task,
-          results.map((trial) => weigh(trial, task)),
-        ),
-      )
-    : tasks;
-  const examined = (isSequential(run) ? examineSequential : examineFixed)(run, weighed, tasks);
   const trials = tasks.flatMap(({ results }) => results);
+  const weighed = run.judges || trials.some(isJudged) ? weighAll(run, tasks) : tasks;
+  const examined = (isSequential(run) ? examineSequential : examineFixed)(run, weighed, tasks);
   const provenance = provenanceRemarks(run, trials);
   const judging = judgeRemarks(
     run,

@@ -3,7 +3,9 @@ import type { Run } from "../core/run.js";
 import type { TaskInfo } from "../core/suite-info.js";
 import type { TrialSummary } from "../core/trial.js";
 import { isByNewVersion } from "./judge-changes.js";
+import { isJudged } from "./judges.js";
 import { changeLimitsOf, covers, floorsOf } from "./measures.js";
+import { type TaskTrials, taskTrials } from "./task-trials.js";
 
 /**
  * A trial as the rules see it. What rests on a judge whose word does not count is taken as passed, so that it can
@@ -15,10 +17,19 @@ export interface Weighed extends TrialSummary {
 
 export type Weigh = (trial: TrialSummary, task: TaskInfo) => Weighed;
 
-/** Undefined for a run without judges, whose trials count as they are. */
-export function weigherOf(run: Run): Weigh | undefined {
+export function weighAll(run: Run, tasks: TaskTrials[]): TaskTrials[] {
+  const weigh = weigherOf(run);
+  return tasks.map(({ task, results }) =>
+    taskTrials(
+      task,
+      results.map((trial) => weigh(trial, task)),
+    ),
+  );
+}
+
+/** A trial that no judge graded counts as it is. */
+export function weigherOf(run: Run): Weigh {
   const { judges = [], policy, baseline, kind, tier } = run;
-  if (judges.length === 0) return undefined;
   const measures = [...floorsOf(policy), ...(baseline ? changeLimitsOf(policy) : [])].map(({ measure }) => measure);
   const gatesAll = baseline !== undefined || tier !== undefined || kind === "gate";
   // A judge that broke may have left no `judged`.
@@ -26,6 +37,8 @@ export function weigherOf(run: Run): Weigh | undefined {
     judged?.standing ?? judges.find(({ name }) => name === grader)?.standing;
 
   return (trial, task) => {
+    // A judge inside a function is in no header.
+    if (judges.length === 0 && !isJudged(trial)) return trial;
     const grades = trial.grades.filter((grade) => standingOf(grade) !== "advisory");
     // A baseline counts what its judges say, so that calibrating them afterwards is enough.
     if (kind === "baseline") return { ...trial, grades };

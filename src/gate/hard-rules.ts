@@ -12,8 +12,8 @@ export const MAX_UNSCORED = 0.05;
 
 export const RESUME = "Fix the cause, then run again with --resume, which repeats only those.";
 
-export function isBrokenInvariant({ invariant, status, judged }: Grade): boolean {
-  return invariant === true && status === "fail" && judged?.standing !== "advisory";
+export function isBrokenInvariant({ invariant, status }: Grade): boolean {
+  return invariant === true && status === "fail";
 }
 
 /** An errored trial runs again on --resume, unless it broke an invariant: that stands however the trial ended. */

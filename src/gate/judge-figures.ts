@@ -6,19 +6,20 @@ import type { TrialSummary } from "../core/trial.js";
 import { correctedRate } from "../stats/correction.js";
 import { meanWithInterval } from "../stats/reliability.js";
 import { meanOf, sumOf } from "../stats/sums.js";
-import { gradesOf, isGradeOf, partialJudges, versionsIn } from "./judges.js";
+import { gradesOf, isGradeOf, judgesIn, partialJudges, versionsIn } from "./judges.js";
 import type { FairTrials, TaskTrials } from "./task-trials.js";
 
 /** Adds each judge's own pass rate, raw and corrected, and marks the figures that a gate left partial. */
 export function withJudgeFigures(figures: Figures, run: Run, tasks: TaskTrials[], fair: FairTrials): Figures {
-  if (!run.judges?.length) return figures;
   const trials = tasks.flatMap(({ results }) => results);
+  const all = judgesIn(run, trials);
+  if (all.length === 0) return figures;
   const rated = tasks.map(({ results }, at) => results.filter(({ index }) => index < fair.forRates(at)));
   const partial = partialJudges(run, trials);
   const judges: JudgeFigures[] = [];
   let correctedPassRate: Figures["correctedPassRate"];
 
-  for (const judge of run.judges) {
+  for (const judge of all) {
     const grades = gradesOf(judge, trials);
     if (grades.length === 0) continue;
     const { name } = judge;
@@ -59,7 +60,7 @@ function ratesOf(judge: JudgeInfo, versions: string[], byTask: TrialSummary[][])
     return { ...rates, whyNotCorrected: "another model version answered than was measured" };
   const corrected = correctedRate(raw, sample);
   if (!corrected) return { ...rates, whyNotCorrected: "its labels do not show that it tells passes from failures" };
-  const labels = sumOf([sample.judgePassed, sample.judgeFailed], ({ passed, failed }) => passed + failed);
+  const labels = Math.round(sumOf([sample.judgePassed, sample.judgeFailed], ({ passed, failed }) => passed + failed));
   return { ...rates, corrected: { passRate: corrected.mean, interval: corrected.interval, labels, labelledBy } };
 }
 

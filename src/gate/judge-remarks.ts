@@ -5,13 +5,14 @@ import type { Finding, Note } from "../core/result.js";
 import type { Run } from "../core/run.js";
 import type { Weighed } from "./doubt.js";
 import { regradeRemedy, versionChanges } from "./judge-changes.js";
-import { gradesOf, versionsIn } from "./judges.js";
+import { gradesOf, judgesIn, versionsIn } from "./judges.js";
 import { count, named } from "./words.js";
 
 /** What a verdict has to say of its judges. Any trial in doubt gives a finding. */
 export function judgeRemarks(run: Run, trials: Weighed[]): { findings: Finding[]; notes: Note[] } {
   const [findings, notes]: [Finding[], Note[]] = [[], []];
-  if (!run.judges?.length) return { findings, notes };
+  const judges = judgesIn(run, trials);
+  if (judges.length === 0) return { findings, notes };
 
   for (const change of run.baseline ? versionChanges(run.baseline, trials) : []) {
     const message = `The run cannot be compared with the baseline: ${change}. ${regradeRemedy(run)}`;
@@ -21,21 +22,21 @@ export function judgeRemarks(run: Run, trials: Weighed[]): { findings: Finding[]
 
   const resting = trials.filter(({ doubt }) => doubt && (doubt.uncalibrated.length > 0 || !doubt.hasNewVersion));
   const doubted = [...new Set(resting.flatMap(({ doubt }) => doubt?.uncalibrated ?? []))];
-  const reasons = uncalibratedJudges(run.judges, trials);
+  const reasons = uncalibratedJudges(judges, trials);
+  const advice = ([name = "NAME"]: string[]): string => `${reasons.get(name) ?? ""}${calibrationRemedy(run, name)}`;
   if (resting.length > 0) {
     const subject = doubted.length > 1 ? `judges ${named(doubted)}, which are` : `judge ${named(doubted)}, which is`;
-    const why = reasons.get(doubted[0] as string) ?? "";
     const message =
       `The verdict depends on the ${subject} not calibrated, in ${resting.length} of ${count(trials.length, "trial")}. ` +
-      `${why}${calibrationRemedy(run)}`;
+      advice(doubted);
     findings.push({ verdict: "inconclusive", rule: "uncalibrated", message });
   }
-  for (const [name, why] of reasons) {
+  for (const name of reasons.keys()) {
     if (doubted.includes(name)) continue;
-    const message = `The judge "${name}" is not calibrated. The figures count what it says, but no gate will. ${why}${calibrationRemedy(run)}`;
+    const message = `The judge "${name}" is not calibrated. The figures count what it says, but no gate will. ${advice([name])}`;
     notes.push({ rule: "uncalibrated", message });
   }
-  return { findings, notes: [...notes, ...kinshipNotes(run.judges, trials)] };
+  return { findings, notes: [...notes, ...kinshipNotes(judges, trials)] };
 }
 
 function kinshipNotes(judges: JudgeInfo[], trials: Weighed[]): Note[] {
@@ -53,8 +54,8 @@ function kinshipNotes(judges: JudgeInfo[], trials: Weighed[]): Note[] {
   });
 }
 
-function calibrationRemedy({ file = "FILE" }: Run): string {
-  return `Measure it against labels with \`npx trialgate calibrate ${file}\`, or name it advisory or trusted in the suite.`;
+function calibrationRemedy({ file = "FILE" }: Run, name: string): string {
+  return `Measure it against labels with \`npx trialgate calibrate --suite ${file}\`, or give the suite judges: { ${JSON.stringify(name)}: "advisory" } or "trusted".`;
 }
 
 /** By name, each with why as a sentence and a space, or nothing. */

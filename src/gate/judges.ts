@@ -30,6 +30,26 @@ export function partialJudges(run: Run, trials: TrialSummary[]): Set<string> {
   return new Set(names.filter((name) => trials.some((trial) => lacks(name, trial))));
 }
 
+export function isJudged({ grades }: TrialSummary): boolean {
+  return grades.some(({ judged }) => judged);
+}
+
+const INSIDE_A_FUNCTION =
+  "It is inside a function, where it can be neither measured nor named; make it a grader of its own.";
+
+/** The run's judges, and after them those that only its grades reveal. */
+export function judgesIn({ judges = [] }: Run, trials: TrialSummary[]): JudgeInfo[] {
+  const all = [...judges];
+  for (const { grades } of trials) {
+    for (const grade of grades) {
+      if (!grade.judged || all.some((judge) => isGradeOf(judge, grade))) continue;
+      const { fingerprint, standing } = grade.judged;
+      all.push({ name: grade.grader, fingerprint, standing, why: INSIDE_A_FUNCTION, models: [], dimensions: [] });
+    }
+  }
+  return all;
+}
+
 type JudgeKey = Pick<JudgeInfo, "name" | "fingerprint">;
 
 export function isGradeOf({ name, fingerprint }: JudgeKey, { grader, judged }: Grade): boolean {

@@ -7,6 +7,7 @@ import { isReliable } from "../stats/collapse.js";
 import { lossOf } from "../stats/strength.js";
 import { meanOf, sumOf } from "../stats/sums.js";
 import { fitSpread, taskRate } from "../stats/task-rates.js";
+import { refuseRulesOnAdvisory } from "./check-policy.js";
 import { OPENING } from "./evidence.js";
 import { openingOf } from "./inquiry.js";
 import { type Layout, layoutOf } from "./layout.js";
@@ -28,6 +29,7 @@ const RERUNS = 1.5;
 
 /** What a gate against this baseline can detect, and the trials, money and time to expect. It runs nothing. */
 export function planGate(info: SuiteInfo, baseline: Baseline, { concurrency, ...trials }: PlanOptions): Plan {
+  refuseRulesOnAdvisory(info);
   // Planned as if approved: a change that needs approval does not alter what the suite can resolve.
   const run: Run = { ...info, ...trials, id: "", kind: "gate", createdAt: "", seed: null, baseline, approved: true };
   const layout = layoutOf(run);

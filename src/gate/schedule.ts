@@ -1,5 +1,6 @@
 import type { Run } from "../core/run.js";
 import { type TrialKey, type TrialSummary, trialId } from "../core/trial.js";
+import { refuseRulesOnAdvisory } from "./check-policy.js";
 import { isFinal } from "./hard-rules.js";
 import { SequentialSchedule } from "./sequential-schedule.js";
 import { capOf, Purse } from "./spend-cap.js";
@@ -19,6 +20,7 @@ export interface Schedule {
 
 /** `stored` are the trials of a run that is being resumed; those that were scored never run again. */
 export function createSchedule(run: Run, stored: TrialSummary[]): Schedule {
+  refuseRulesOnAdvisory(run);
   const schedule = isSequential(run) ? new SequentialSchedule(run, stored) : fixedSchedule(run, stored);
   const cap = capOf(run);
   return cap === undefined ? schedule : capped(schedule, new Purse(cap, stored));

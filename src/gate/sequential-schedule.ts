@@ -14,7 +14,7 @@ export class SequentialSchedule {
   readonly #resolution: Resolution;
   readonly #subjects: Map<string, Subject>;
   readonly #results: Results;
-  readonly #weigh: Weigh | undefined;
+  readonly #weigh: Weigh;
   /** By the task's position and the trial's index. */
   readonly #started: boolean[][];
   /** Stored trials that ended in an error, until they have run again. */
@@ -93,7 +93,7 @@ export class SequentialSchedule {
 
   #put(ended: TrialSummary): void {
     const { at, task, mustPass } = this.#subjects.get(ended.task) as Subject;
-    const trial = this.#weigh?.(ended, task) ?? ended;
+    const trial = this.#weigh(ended, task);
     (this.#results[at] as Results[number])[trial.index] = trial;
     if ((mustPass && trial.status === "failed") || trial.grades.some(isBrokenInvariant)) this.#blocked = true;
   }

@@ -13,6 +13,7 @@ import {
   attemptOf,
   describeDimension,
   describeGradeBesideDiff,
+  dimensionsToList,
   expectedAndActual,
   hanging,
   INTERRUPTION_LABELS,
@@ -115,7 +116,7 @@ function reasonRows({ interruption, grades, score, status }: Trial, { colors, ro
   return [
     ...(interruption ? row(INTERRUPTION_LABELS[interruption.kind], excerpt(interruption.message, room, 4), paint) : []),
     ...unmet.slice(0, MAX_GRADES).flatMap((grade) => {
-      const dimensions = (grade.judged?.dimensions ?? []).toSorted((a, b) => (a.score ?? 0.75) - (b.score ?? 0.75));
+      const dimensions = dimensionsToList(grade).toSorted((a, b) => (a.score ?? 0.75) - (b.score ?? 0.75));
       const lines = [
         ...excerpt(describeGradeBesideDiff(grade), room, 5),
         ...dimensions

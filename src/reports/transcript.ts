@@ -13,6 +13,7 @@ import {
   attemptOf,
   describeDimension,
   describeGradeBesideDiff,
+  dimensionsToList,
   expectedAndActual,
   hanging,
   INTERRUPTION_LABELS,
@@ -52,7 +53,7 @@ export function transcriptReport(run: Run, trial: Trial, options: TranscriptOpti
   const gradeLines = (grade: Grade): string[] => {
     const [mark, color] = GRADE_MARKS[grade.status];
     const differences = expectedAndActual(grade.differences ?? [], { ...page, room: room - 2 }, limits);
-    const dimensions = (grade.judged?.dimensions ?? []).flatMap((each) =>
+    const dimensions = dimensionsToList(grade).flatMap((each) =>
       hanging("- ", linesOf(describeDimension(each), MAX_LINES.message, 4)),
     );
     return hanging(

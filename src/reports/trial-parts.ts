@@ -41,6 +41,12 @@ export function isAdvisory({ judged }: Grade): boolean {
   return judged?.standing === "advisory";
 }
 
+/** None if the grade's own reason says all that its only dimension does. */
+export function dimensionsToList({ judged, reason }: Grade): DimensionGrade[] {
+  const [only, ...others] = judged?.dimensions ?? [];
+  return only && (others.length > 0 || !reason?.includes(only.reason)) ? [only, ...others] : [];
+}
+
 export function describeDimension({ name, status, score, reason, quote }: DimensionGrade): string {
   return `${name}, ${score === 0.5 ? "partial" : status}: ${reason}${quote ? ` Quote: “${quote}”` : ""}`;
 }
@@ -62,12 +68,12 @@ export function reasonsOf({ interruption, grades }: TrialSummary, maxGrades: num
   return [...(interruption ? [interruption.message] : []), ...unmet.map(describeGrade)];
 }
 
-/** For a grade whose differences are listed too, so that a reason which only spells them out is not read twice. */
+/** For a grade whose differences or dimensions are listed too, so that a reason which only spells them out is not read twice. */
 export function describeGradeBesideDiff(grade: Grade): string {
   const { reason, differences = [] } = grade;
   const [first] = differences;
-  // A judge's reason repeats those of its dimensions, which are listed too.
-  if (grade.judged?.dimensions.length && grade.score !== null) return describeGrade({ ...grade, reason: undefined });
+  if (dimensionsToList(grade).some(({ name }) => reason?.startsWith(`${name}: `)))
+    return describeGrade({ ...grade, reason: undefined });
   if (!first?.path || !reason?.startsWith(`${first.path} is `)) return describeGrade(grade);
   const paths = firstOf(differences, 3, ({ path }) => path).join(", ");
   return describeGrade({ ...grade, reason: `Not as expected: ${paths}.` });
