@@ -120,7 +120,7 @@ function program(setExitCode: (code: number) => void): Command {
     .option("--count <n>", "transcripts to pick for each judge (default: 100)", wholeNumber(50, 1000))
     .option("--seed <n>", "the seed that picks them (default: 1)", wholeNumber(0, 2 ** 53 - 1))
     .option("--repick", "pick anew from the runs as they are now")
-    .option("--relabel", "also ask for the labels that were given before")
+    .option("--relabel", "ask again for a model's labels, or if there are none, for all")
     .addOption(new Option("--sheet <file>", "write a blind sheet to fill in: .csv, .tsv or .jsonl").conflicts("labels"))
     .option("--labels <file>", "read labels from CSV, XLSX, JSONL or JSON")
     .addOption(new Option("--labelled-by <who>", "who made them (default: people)").choices(["people", "model"]))

@@ -6,7 +6,7 @@ type Row = Record<string, string>;
 
 /** A spreadsheet cuts a cell at 32,767 characters, and says nothing. */
 const MAX_CELL_LENGTH = 32_000;
-const PIECES = new RegExp(`[^]{1,${MAX_CELL_LENGTH - 1}}(?:(?<=[\\ud800-\\udbff])[\\udc00-\\udfff])?`, "g");
+const PIECES = new RegExp(`.{1,${MAX_CELL_LENGTH - 1}}(?:(?<=[\\ud800-\\udbff])[\\udc00-\\udfff])?`, "gs");
 
 const WRITERS = new Map<string, (rows: Row[]) => Buffer>([
   [".csv", (rows) => Buffer.from(delimited(rows, ","))],

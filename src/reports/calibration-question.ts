@@ -64,5 +64,6 @@ function conversationParts({ transcript }: Exhibit): Part[] {
 
 function callText(call: CallEntry): string {
   const result = typeof call.result === "string" ? call.result : (JSON.stringify(call.result) ?? "nothing");
-  return `${call.name} ${JSON.stringify(call.args) ?? ""}\n→ ${attemptOf(call) ?? result}`;
+  const outcome = call.held ? "not run: the trial ends at the decision to call" : (attemptOf(call) ?? result);
+  return `${call.name} ${JSON.stringify(call.args) ?? ""}${call.selfReported ? " (self-reported)" : ""}\n→ ${outcome}`;
 }

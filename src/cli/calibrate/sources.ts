@@ -3,7 +3,7 @@ import { SetupError, suggest } from "../../core/errors.js";
 import { isFile } from "../../core/is-file.js";
 import type { JudgeInfo } from "../../core/judge.js";
 import type { Run } from "../../core/run.js";
-import type { Subject } from "../../judges/calibration/subjects.js";
+import { type Subject, transcriptWithReply } from "../../judges/calibration/subjects.js";
 import type { Exhibit } from "../../reports/calibration-question.js";
 import { openStore, storeLocation } from "../../store/open.js";
 import { labelsPathOf, readLabels } from "../../suites/labels-file.js";
@@ -48,8 +48,11 @@ export function sourceOf({ runs }: Sources, id: string): Source {
 }
 
 export async function exhibitOf(sources: Sources, { trials: [key] }: Subject, judge: JudgeInfo): Promise<Exhibit> {
-  const { transcript, grades } = await sourceOf(sources, key.run).store.trial(key.run, key);
-  return { transcript, shown: grades.find(({ grader }) => grader === judge.name)?.judged?.shown };
+  const trial = await sourceOf(sources, key.run).store.trial(key.run, key);
+  return {
+    transcript: transcriptWithReply(trial),
+    shown: trial.grades.find(({ grader }) => grader === judge.name)?.judged?.shown,
+  };
 }
 
 async function namedRuns(names: string[], options: CalibrateOptions): Promise<Source[]> {

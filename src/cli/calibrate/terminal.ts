@@ -32,6 +32,10 @@ export function hasTerminal(): boolean {
 export async function labelInTerminal({ judge, all, open, exhibitOf, save }: Sitting): Promise<boolean> {
   const terminal = createInterface({ input: process.stdin, output: process.stdout, historySize: 0 });
   const lines = terminal.on("SIGINT", () => terminal.close())[Symbol.asyncIterator]();
+  let isOpen = true;
+  terminal.on("close", () => {
+    isOpen = false;
+  });
   const ask = async ({ dimension }: Question, earlier?: number): Promise<Answer> => {
     const offered = ANSWERS.filter(([, word]) => word !== "partial" || dimension.partial !== undefined);
     const was = offered.find(([, , answer]) => answer === earlier)?.[1];
@@ -39,7 +43,7 @@ export async function labelInTerminal({ judge, all, open, exhibitOf, save }: Sit
       `${offered.map(([key, word]) => `[${key}] ${word}`).join("  ")}${was ? `  (was ${was})` : ""} > `,
     );
     for (;;) {
-      terminal.prompt();
+      if (isOpen) terminal.prompt();
       const { done, value } = await lines.next();
       if (done) return "quit";
       const typed = value.trim().toLowerCase();

@@ -27,3 +27,14 @@ export function measureDimension(
   const why = shortfallOf({ n, ...figures }, decidedBy) ?? flaw;
   return { name, n, unknown, decidedBy, ...figures, intervals, calibrated: why === undefined, why };
 }
+
+const DOUBTFUL = 0.6;
+
+/** Notes on dimensions that clear the bar, but might by luck. */
+export function doubtsAbout(dimensions: DimensionAgreement[]): string[] {
+  return dimensions.flatMap(({ name, calibrated, decidedBy = "kappa", intervals }) => {
+    const [low = 1] = intervals[decidedBy] ?? [];
+    if (!calibrated || low >= DOUBTFUL) return [];
+    return `"${name}" clears the bar, but its interval reaches down to ${low.toFixed(2)}. More labels would narrow it.`;
+  });
+}

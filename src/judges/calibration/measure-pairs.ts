@@ -1,6 +1,6 @@
 import type { Measurement, PairRow } from "../../core/labels.js";
 import type { Pair } from "../../stats/agreement.js";
-import { measureDimension } from "./dimension.js";
+import { doubtsAbout, measureDimension } from "./dimension.js";
 
 const isVerdict = (value: number): boolean => value === 0 || value === 1;
 
@@ -24,6 +24,9 @@ export function measurePairs(name: string, groups: Map<string, PairRow[]>): Meas
     calibrated: dimensions.every(({ calibrated }) => calibrated),
     dimensions,
     disagreements: measured.flatMap(({ disagreements }) => disagreements),
-    notes: unlabelled > 0 ? [`Rows without a label, which are left out: ${unlabelled}.`] : [],
+    notes: [
+      ...(unlabelled > 0 ? [`Rows without a label, which are left out: ${unlabelled}.`] : []),
+      ...doubtsAbout(dimensions),
+    ],
   };
 }

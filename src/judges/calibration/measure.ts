@@ -1,10 +1,12 @@
 import type { Calibration, DimensionAgreement, LabelledSample, Stratum } from "../../core/calibration.js";
 import type { Dimension, JudgeInfo } from "../../core/judge.js";
 import { type Disagreement, type Label, type LabelSet, labelKey, type Measurement } from "../../core/labels.js";
+import { reaches } from "../../graders/result.js";
 import type { PairStratum } from "../../stats/agreement.js";
 import { sumOf } from "../../stats/sums.js";
 import { decidingFigureOf } from "./bar.js";
-import { measureDimension, rounded } from "./dimension.js";
+import { doubtsAbout, measureDimension, rounded } from "./dimension.js";
+import { flawOf } from "./flaws.js";
 import { notesOn } from "./notes.js";
 import { labelsByKey, questionsOf, type Study } from "./study.js";
 import { type Subject, wordingOf } from "./subjects.js";
@@ -27,7 +29,7 @@ export function measure(study: Study, set: LabelSet): Measurement & { calibratio
     calibrated: dimensions.every(({ calibrated }) => calibrated),
     dimensions,
     disagreements: judge.dimensions.flatMap((dimension) => disagreementsOn(dimension, study, labelsScore)),
-    notes: notesOn(study, set, counted),
+    notes: [...notesOn(study, set, counted), ...doubtsAbout(dimensions)],
     calibration: {
       judge: judge.name,
       fingerprint: judge.fingerprint,
@@ -49,7 +51,8 @@ function labelledStrata({ draw, subjects }: Study, isLabelled: (subject: Subject
 
 function agreementOn(dimension: Dimension, study: Study, labelsScore: ScoreOf): DimensionAgreement {
   const { judge, draw } = study;
-  const parts = labelledStrata(study, (subject) => labelsScore(subject, dimension) !== undefined);
+  const isLabelled = (subject: Subject): boolean => labelsScore(subject, dimension) !== undefined;
+  const parts = labelledStrata(study, isLabelled);
   const strata = parts.map(({ verdict, labelled, weight }): PairStratum => {
     const pairs = labelled.flatMap((subject) => {
       const answer = judgesScore(subject, dimension);
@@ -60,12 +63,11 @@ function agreementOn(dimension: Dimension, study: Study, labelsScore: ScoreOf): 
     const oneAnswer = followsVerdict && pairs.every((pair) => pair.judge === pairs[0]?.judge);
     return { pairs, population: weight * pairs.length, oneAnswer };
   });
-  const unseen = parts.find(({ verdict, labelled }) => verdict !== "unknown" && labelled.length === 0);
   const about = {
     name: dimension.name,
     decidedBy: decidingFigureOf(dimension),
     unknown: sumOf(parts, ({ labelled }) => labelled.length) - sumOf(strata, ({ pairs }) => pairs.length),
-    flaw: unseen && `No transcript with the verdict "${unseen.verdict}" is labelled.`,
+    flaw: flawOf(study, isLabelled),
   };
   return measureDimension(about, strata);
 }
@@ -86,13 +88,17 @@ function disagreementsOn(dimension: Dimension, { subjects }: Study, labelsScore:
  */
 function sampleOf(study: Study, labelsScore: ScoreOf): LabelledSample {
   const { judge } = study;
+  // A wrapper such as `not` makes the grade by a rule that cannot be applied to labels, and leaves no sample.
+  const isOwnVerdict = [...study.subjects.values()].every(
+    (subject) => (verdictOn(subject, judge, judgesScore) ?? subject.verdict) === subject.verdict,
+  );
   const isLabelled = (subject: Subject): boolean =>
-    judge.dimensions.every((dimension) => labelsScore(subject, dimension) !== undefined);
+    isOwnVerdict && verdictOn(subject, judge, labelsScore) !== undefined;
   const weighed = labelledStrata(study, isLabelled).flatMap(({ labelled, weight }) =>
     labelled.map((subject) => ({
       weight,
       verdict: subject.verdict,
-      passed: passes(judge, (dimension) => labelsScore(subject, dimension) as number),
+      passed: verdictOn(subject, judge, labelsScore) === "pass",
     })),
   );
   const stratum = (verdict: string): Stratum => {
@@ -106,7 +112,9 @@ function sampleOf(study: Study, labelsScore: ScoreOf): LabelledSample {
   return { judgePassed: stratum("pass"), judgeFailed: stratum("fail") };
 }
 
-/** The labels' verdict on the whole, by the rule that makes the judge's. */
-function passes({ dimensions }: JudgeInfo, scoreOn: (dimension: Dimension) => number): boolean {
-  return dimensions.every((dimension) => scoreOn(dimension) === 1);
+/** The verdict on the whole, by the judge's rule. Undefined if a dimension has no score. */
+function verdictOn(subject: Subject, { dimensions, passMark = 1 }: JudgeInfo, scoreOf: ScoreOf): string | undefined {
+  const earned = sumOf(dimensions, (each) => each.weight * (scoreOf(subject, each) ?? Number.NaN));
+  if (Number.isNaN(earned)) return undefined;
+  return reaches(earned / sumOf(dimensions, ({ weight }) => weight), passMark) ? "pass" : "fail";
 }

@@ -25,7 +25,6 @@ function whyNot(dimension: Dimension, { dimensions }: Calibration): string | und
   const lead = `"${dimension.name}" is not calibrated.`;
   if (!measured) return `${lead} It has not been measured.`;
   // The stored `calibrated` can refuse a dimension, but only the figures can admit it.
-  const shortfall = shortfallOf(measured, decidingFigureOf(dimension));
-  if (shortfall === undefined && measured.calibrated) return undefined;
-  return `${lead} ${shortfall ?? measured.why ?? ""}`.trim();
+  const why = shortfallOf(measured, decidingFigureOf(dimension)) ?? measured.why;
+  return why === undefined && measured.calibrated ? undefined : `${lead} ${why ?? ""}`.trim();
 }

@@ -54,10 +54,13 @@ export function questionsOf(study: Study): Question[] {
   });
 }
 
-/** Those without a label, or with `again` all. */
+/** Those without a label. With `again`, also those that a model labelled; or if there are none of these, all. */
 export function openQuestionsOf(study: Study, { labels }: LabelSet, again = false): Question[] {
   const known = labelsByKey(labels);
-  return questionsOf(study).filter(({ about }) => again || !known.has(labelKey(about)));
+  const all = questionsOf(study);
+  const by = ({ about }: Question): string | undefined => known.get(labelKey(about))?.labelledBy;
+  if (!again) return all.filter((question) => by(question) === undefined);
+  return all.some((question) => by(question) === "model") ? all.filter((question) => by(question) !== "people") : all;
 }
 
 export function questionsOn(subject: Subject, { judge }: Caseload): Question[] {

@@ -4,8 +4,9 @@ import type { Grade } from "../../core/grade.js";
 import { groupBy } from "../../core/groups.js";
 import type { Dimension, DimensionGrade, JudgeInfo } from "../../core/judge.js";
 import type { JudgeVerdict } from "../../core/labels.js";
-import type { Transcript } from "../../core/transcript.js";
+import type { MessageEntry, Transcript } from "../../core/transcript.js";
 import type { Trial, TrialKey } from "../../core/trial.js";
+import { replyAt } from "../render.js";
 
 export type StoredTrialKey = TrialKey & { run: string };
 
@@ -31,6 +32,13 @@ export interface Caseload {
 // Labels files store these hashes, so what goes into them must never change.
 const shortHash = (value: unknown, length: number): string =>
   hash("sha256", stringify(value) as string, "hex").slice(0, length);
+
+/** A judge reads the reply even where the agent's own messages lack it. */
+export function transcriptWithReply({ transcript, reply }: Pick<Trial, "transcript" | "reply">): Transcript {
+  const last = transcript[replyAt(transcript)] as MessageEntry | undefined;
+  if (reply === "" || last?.content === reply) return transcript;
+  return [...transcript, { type: "message", role: "assistant", content: reply }];
+}
 
 /** Covers what was said and called, but not how long it took. */
 export function transcriptId(transcript: Transcript, shown: Record<string, string> = {}): string {
@@ -62,14 +70,14 @@ export async function caseloadsOf(
   const piles = judges.map((judge) => ({ judge, answered: [] as Answered[], otherJudge: 0, broken: 0 }));
   const byName = groupBy(piles, ({ judge }) => judge.name);
   for (const run of runs) {
-    for await (const { task, index, transcript, grades } of run.trials) {
+    for await (const { task, index, grades, ...said } of run.trials) {
       for (const grade of grades) {
         const { judged } = grade;
         const named = byName.get(grade.grader) ?? [];
         const pile = named.find(({ judge }) => judge.fingerprint === judged?.fingerprint);
         if (pile && judged) {
           pile.answered.push({
-            id: transcriptId(transcript, judged.shown),
+            id: transcriptId(transcriptWithReply(said), judged.shown),
             trials: [{ run: run.id, task, index }],
             verdict: verdictOf(grade),
             answers: judged.dimensions,
