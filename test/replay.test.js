@@ -361,10 +361,33 @@ describe("the files", () => {
     expect((await tape.replay()).passed).toBe(1);
   });
 
+  test("hold no token that a tool hands to the model, but do hold identifiers", async () => {
+    const { url } = await service((response) =>
+      sendJson(response, { sessionToken: "ses3c9a71f0b4", issue_key: "SHOP-1234" }),
+    );
+    const agent = async () => {
+      const content = await (await fetch(url)).text();
+      await post(`${url}/v1/messages`, {
+        model: "small",
+        messages: [{ role: "user", content: content.split('"')[3] }],
+      });
+      return "Done.";
+    };
+    const tape = deck({ agent });
+    await tape.record();
+    expect([tape.text().includes("ses3c9a71f0b4"), tape.text().includes("SHOP-1234")]).toEqual([false, true]);
+    expect((await tape.replay()).passed).toBe(1);
+  });
+
+  test("that hold no request come with a warning", async () => {
+    const { notes } = await deck({ agent: () => "Done." }).record();
+    expect(notes.find(({ rule }) => rule === "recorded").message).toContain("They hold no request");
+  });
+
   test("have safe names that differ, for any task id and variant", async () => {
     const tasks = tasksNamed("../up", "a/b", "a:b", "Case", "case", "con", "日本", "x".repeat(300));
     const agent = () => "Done.";
-    const tape = deck({ agent, variants: { "gpt/4.1": agent }, tasks });
+    const tape = deck({ agent, variants: { "gpt/4.1": () => "All done." }, tasks });
     await tape.record();
     await tape.record({}, { variant: "gpt/4.1" });
     expect(tape.names().filter((name) => /^[a-z\d_~@-]{3,150}\.json$/.test(name))).toHaveLength(17);

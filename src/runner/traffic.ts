@@ -71,17 +71,38 @@ function endRecording(recordings: Recordings, lanes: Lane[], variants: string[])
     recordings.removeAllBut([undefined, ...variants.slice(1)].flatMap(keysOf));
     recordings.writeIndex({ keys: [], ...intactIndex(recordings), seed: run.seed ?? 0, trials });
   }
-  const hasErrors = lanes.some((lane) => [...lane.trials.values()].some(({ status }) => status === "errored"));
-  const rest = hasErrors
-    ? " A trial that met an outage keeps the recording that it had, if any; --resume records it."
-    : "";
-  return [{ rule: "recorded", message: `The recordings are in ${shownPath(recordings.folder)}. Commit them.${rest}` }];
+  return [{ rule: "recorded", message: outcomeOf(recordings, lanes, variants) }];
+}
+
+function outcomeOf(recordings: Recordings, lanes: Lane[], [own]: string[]): string {
+  const trials = lanes.flatMap(({ run, trials }) =>
+    Array.from(trials.values(), ({ task, index, status }) => ({
+      task,
+      index,
+      status,
+      variant: run.variant === own ? undefined : run.variant,
+    })),
+  );
+  const scored = trials.filter(({ status }) => status !== "errored");
+  const isSilent =
+    scored.length > 0 && scored.every((key) => unlessDamaged(() => recordings.read(key))?.exchanges.length === 0);
+  return [
+    `The recordings are in ${shownPath(recordings.folder)}. Commit them.`,
+    ...(scored.length < trials.length ? ["A trial that met an outage was not recorded; --resume tries it again."] : []),
+    ...(isSilent
+      ? ["They hold no request: if the agent calls a model, it does so by a way that a replay cannot stop."]
+      : []),
+  ].join(" ");
 }
 
 /** Recording is how a damaged index is mended. */
 function intactIndex(recordings: Recordings): RecordingsIndex | undefined {
+  return unlessDamaged(() => recordings.readIndex());
+}
+
+function unlessDamaged<T>(read: () => T): T | undefined {
   try {
-    return recordings.readIndex();
+    return read();
   } catch (error) {
     if (isSetupError(error)) return undefined;
     throw error;

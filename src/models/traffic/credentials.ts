@@ -4,12 +4,15 @@ import type { HeaderValues } from "./tape.js";
 
 /** These change with every request, so each would only lengthen the search for secrets. */
 const ONE_TIME = /idempotency|signature|^AWS4-/i;
-const PASSWORD = /passw(?:or)?d/i;
+const PASSWORD = /passw(?:or)?d$/i;
+/** Such as `issue_key` or `token_id`. Taking these out would make different requests look alike. */
+const IDENTIFIER =
+  /(?<!^|(?:api|access|secret|private|subscription|licen[cs]e|app|auth|consumer)[-_]?)key$|[-_](?:id|type|name|url)$/i;
 
 /** Keeps the keys in a request's headers and address secret from now on, wherever they are echoed. */
 export function keepCredentials(url: URL, headers: HeaderValues): void {
-  const named = url.search ? [...Object.entries(headers), ...url.searchParams] : Object.entries(headers);
-  for (const [name, value] of named) {
+  const parameters = url.search ? [...url.searchParams].filter(([name]) => !IDENTIFIER.test(name)) : [];
+  for (const [name, value] of [...Object.entries(headers), ...parameters]) {
     if (!isSecretName(name) || ONE_TIME.test(name) || ONE_TIME.test(value)) continue;
     const credential = value.replace(/^(?:Bearer|Basic|Token) +/i, "");
     // A local server takes any key, and one such as "lm-studio" may well be a word of the conversation.
@@ -33,18 +36,21 @@ export function withoutSecretParameters(text: string): string {
   );
 }
 
+/** What it takes out is kept secret from then on, since a tool may have handed it to the model. */
 export function withoutSecretFields(value: Json): Json {
   if (Array.isArray(value)) return value.map(withoutSecretFields);
   if (!isObject(value)) return value;
   return Object.fromEntries(
     Object.entries(value).map(([name, field]) => {
       // A field that is only called `key` is as often a record's id.
-      const isSecret = typeof field === "string" && !/^key$/i.test(name) && isSecretField(name, field);
-      return [name, isSecret ? STAND_IN : withoutSecretFields(field)];
+      if (typeof field !== "string" || /^key$/i.test(name) || !isSecretField(name, field))
+        return [name, withoutSecretFields(field)];
+      if (!ONE_TIME.test(name) && isLikeSecret(field)) keepSecret(field);
+      return [name, STAND_IN];
     }),
   );
 }
 
 function isSecretField(name: string, value: string): boolean {
-  return PASSWORD.test(name) || (isSecretName(name) && isLikeSecret(value));
+  return PASSWORD.test(name) || (isSecretName(name) && !IDENTIFIER.test(name) && isLikeSecret(value));
 }

@@ -1,5 +1,5 @@
 import { isDeepStrictEqual } from "node:util";
-import { isSecretVariable, keepSecretsOf } from "../../privacy/secrets.js";
+import { isSecretVariable, keepSecretsOf, redacted } from "../../privacy/secrets.js";
 import { asOutage } from "../outage.js";
 import { isLive } from "./addresses.js";
 import { keepCredentials, keepEchoedCookies } from "./credentials.js";
@@ -9,13 +9,14 @@ import { isModelCall, requestOf } from "./requests.js";
 import { responseOf } from "./responses.js";
 import { scrubbed } from "./scrub.js";
 import type { RecordingTape, Sent, Take } from "./tape.js";
+import { VENDOR_KEYS } from "./vendors.js";
 
 export interface Recorded {
   /** Without secrets, in the order in which they began. */
   exchanges: Exchange[];
   /** One of them met an outage, or a model refused the key, and no retry got past that. */
   isTroubled: boolean;
-  /** The names of the variables whose secret values were sent. */
+  /** The names of the variables whose secret values were sent, and of the vendors' keys that were set. */
   keys: string[];
 }
 
@@ -58,11 +59,13 @@ export class TapeRecorder implements RecordingTape {
     });
     const headers = this.takes.flatMap((take) => [take.sent?.headers, take.headers]);
     keepEchoedCookies(headers, JSON.stringify(kept.map(({ request, response }) => [request, response])));
+    const exchanges = kept.map(({ request, response, isModels }) => ({
+      request: scrubbed(request, isModels),
+      response: response && scrubbed(response, isModels),
+    }));
     return {
-      exchanges: kept.map(({ request, response, isModels }) => ({
-        request: scrubbed(request, isModels),
-        response: response && scrubbed(response, isModels),
-      })),
+      // Twice, since one exchange can show that a text in an earlier one is a secret.
+      exchanges: redacted(exchanges),
       isTroubled: kept.some(({ take, isModels }) => isOutage(take) || (isModels && isDenied(take))),
       keys: keysIn(sent),
     };
@@ -79,7 +82,9 @@ function isDenied({ status = 0 }: Take): boolean {
 
 function keysIn(sent: Sent[]): string[] {
   const text = sent.map(({ url, headers, body }) => `${url} ${Object.values(headers)} ${Buffer.from(body)}`).join();
+  const isSent = (name: string, value: string): boolean =>
+    isSecretVariable(name) && value.length >= 8 && text.includes(value);
   return Object.entries(process.env)
-    .filter(([name, value = ""]) => isSecretVariable(name) && value.trim().length >= 8 && text.includes(value.trim()))
+    .filter(([name, value]) => value && (VENDOR_KEYS.includes(name) || isSent(name, value.trim())))
     .map(([name]) => name);
 }

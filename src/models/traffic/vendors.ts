@@ -30,9 +30,15 @@ export const VENDORS: Vendor[] = [
 
 const STAND_IN_KEY = "trialgate-replay-key-0";
 
-/** A stand-in for each key that `env` lacks, of the vendors' and these, since SDK clients refuse to start without one. */
+export const VENDOR_KEYS = VENDORS.flatMap(({ keyVariables }) => keyVariables);
+
+/**
+ * A stand-in for each of these keys that `env` lacks, since SDK clients refuse to start without one. An agent may choose
+ * its vendor by the key that it finds, so all vendors get one only if nothing else is known.
+ */
 export function standInKeys(env: NodeJS.ProcessEnv, names: string[] = []): Record<string, string> {
   const isSet = (name: string): boolean => Boolean(env[name]?.trim());
-  const usual = VENDORS.flatMap(({ keyVariables }) => (keyVariables.some(isSet) ? [] : keyVariables[0]));
+  const isKnown = VENDOR_KEYS.some((name) => isSet(name) || names.includes(name));
+  const usual = isKnown ? [] : VENDORS.map(({ keyVariables }) => keyVariables[0]);
   return Object.fromEntries([...usual, ...names].filter((name) => !isSet(name)).map((name) => [name, STAND_IN_KEY]));
 }
