@@ -9,7 +9,7 @@ test("a real model runs the refund suite, and every trial gets a verdict", async
   const { model, stop } = await chatServer();
   onTestFinished(stop);
   // A small model that loses its way repeats itself for as long as it is let.
-  const agent = toolLoop({ model, system: policy, temperature: 0, maxSteps: 6, maxOutputTokens: 128 });
+  const agent = toolLoop({ model, system: policy, temperature: 0, maxSteps: 5, maxOutputTokens: 96 });
   const limits = { ...refunds.options.limits, seconds: 600 };
   const suite = { ...refunds, options: { ...refunds.options, agent, limits } };
 

@@ -8,15 +8,14 @@ const here = (path) => fileURLToPath(new URL(path, import.meta.url));
 
 /** Resolves to `{ model: { name, baseUrl }, stop }`: the server at `LIVE_MODEL_URL`, or else SmolLM2 on loopback. */
 export function chatServer() {
-  const options = ["--chat-template-file", here("chat.jinja"), "--ctx-size", "8192", "--predict", "256"];
-  // On a CPU it halves the speed.
-  options.push("--flash-attn", "off");
-  return named("LIVE_MODEL") ?? start("SmolLM2-360M-Instruct", "chat.gguf", options);
+  // Flash attention halves the speed on a CPU.
+  const options = ["--chat-template-file", here("chat.jinja"), "--ctx-size", "8192", "--flash-attn", "off"];
+  return named("LIVE_MODEL") ?? start("SmolLM2-135M-Instruct", [...options, "--predict", "256"]);
 }
 
 /** The same for `/embeddings`: the server at `LIVE_EMBEDDING_URL`, or else MiniLM, which takes 512 tokens a text. */
 export function embeddingServer() {
-  return named("LIVE_EMBEDDING") ?? start("all-MiniLM-L6-v2", "embedding.gguf", ["--embeddings"]);
+  return named("LIVE_EMBEDDING") ?? start("all-MiniLM-L6-v2", ["--embeddings"]);
 }
 
 function named(prefix) {
@@ -24,7 +23,7 @@ function named(prefix) {
   return baseUrl && Promise.resolve({ model: { name: name ?? "default", baseUrl, apiKey }, stop: async () => {} });
 }
 
-async function start(name, file, options) {
+async function start(name, options) {
   execFileSync("bash", [here("install")], { stdio: "inherit" });
   const threads = process.env.LIVE_THREADS ? ["--threads", process.env.LIVE_THREADS] : [];
   const address = ["--host", "127.0.0.1", "--port", "0"];
@@ -32,7 +31,7 @@ async function start(name, file, options) {
     "llama-server",
     [
       "--model",
-      here(`.cache/${file}`),
+      here(`.cache/${name}.gguf`),
       "--alias",
       name,
       "--parallel",

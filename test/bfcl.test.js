@@ -157,5 +157,6 @@ describe.skipIf(!hasSharedData)("the BFCL example", () => {
 test("the BFCL example says what is wrong with its data", () => {
   expect(() => readTasks(undefined)).toThrow("BFCL_DATA is not set");
   expect(() => readTasks(project().dir)).toThrow("There is no such file");
+  expect(() => readTasks(project({ "BFCL_v4_multiple.json": "\n" }).dir)).toThrow("The file is empty");
   expect(() => readTasks(project({ "BFCL_v4_multiple.json": "\uFEFF{}\r\n{" }).dir)).toThrow(/multiple\.json:2/);
 });

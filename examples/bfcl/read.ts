@@ -27,6 +27,7 @@ export function readTasks(folder: string | undefined): Task[] {
 function readLines<Row>(file: string): Row[] {
   if (!existsSync(file)) throw new SetupError({ file, message: "There is no such file.", remedy });
   const lines = new TextDecoder().decode(readFileSync(file)).split("\n");
+  if (!lines.some((line) => line.trim())) throw new SetupError({ file, message: "The file is empty.", remedy });
   return lines.flatMap((line, at) => {
     try {
       return line.trim() ? [JSON.parse(line)] : [];
