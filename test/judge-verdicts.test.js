@@ -232,7 +232,7 @@ describe("what judges cost", () => {
     const capped = await run(make(), { ...IN_MEMORY, maxSpend: 0.015 });
     expect([...outcome(capped), capped.trials]).toEqual(["inconclusive", "spend-cap", 7]);
 
-    const once = await baseline(make(undefined, { task: () => ({ mustPass: true }) }), { ...IN_MEMORY, trials: 1 });
+    const once = await baseline(make(undefined, { task: () => ({ mustPass: true }) }), IN_MEMORY);
     const { unchanged } = await plan(make(undefined, { task: () => ({ mustPass: true }) }), { baseline: once });
     expect(unchanged.costUsd).toBeCloseTo(0.002 * unchanged.trials, 9);
   });

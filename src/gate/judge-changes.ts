@@ -1,6 +1,7 @@
 import type { Baseline, BaselineJudge } from "../core/baseline.js";
 import type { Grade } from "../core/grade.js";
 import { groupBy } from "../core/groups.js";
+import { own } from "../core/json.js";
 import type { SuiteInfo } from "../core/suite-info.js";
 import type { TrialSummary } from "../core/trial.js";
 import { gradesOf, isGradeOf, versionsIn } from "./judges.js";
@@ -28,7 +29,7 @@ export function judgeChanges(before: Judging, after: Judging): string[] {
     const [was, is] = [earlier.get(name) ?? [], later.get(name) ?? []];
     const clause = (change: string): string[] => [`the judge "${name}" ${change}`];
     if (![...was, ...is].some(decides)) return [];
-    const [old, now] = [before, after].map(({ fingerprints }) => fingerprints.graders[name]);
+    const [old, now] = [before, after].map(({ fingerprints }) => own(fingerprints.graders, name));
     // One that only tasks have comes and goes with them, and they are listed as new or changed.
     if (was.length === 0) return now === undefined ? [] : clause("was added");
     if (is.length === 0) return old === undefined ? [] : clause("was removed");

@@ -55,7 +55,13 @@ export const AMOUNTS = {
   },
 };
 
-const WHOLE_COST = amount("wholeCost", "the cost of a trial with its user and judges", wholeCostOf, dollars);
+const WHOLE_COST = amount(
+  "wholeCost",
+  "the cost of a trial with its user and judges",
+  // A gate has fewer trials of a task than its baseline, so it can seldom reuse a judge's answer.
+  (trial) => (trial.grades.some(({ judged }) => judged?.reused) ? undefined : wholeCostOf(trial)),
+  dollars,
+);
 
 /** All that a trial of this suite costs. */
 export function priceMeasureOf({ judges = [], fingerprints }: SuiteInfo): Measure {
