@@ -219,3 +219,22 @@ test("a chat endpoint is offered the tools and no prompt, and keeps its calls ac
   expect(agent.sources()).toEqual([]);
   expect(() => chatEndpoint(baseUrl, { system: "x" })).toThrow(/no option "system"/);
 });
+
+test("a service's model calls are counted and replayed through `env`, while its tools run again", async () => {
+  const model = await modelServer([{ text: "ok" }]);
+  const { url, requests } = await service(async ({ env, mcpUrl }) => {
+    const body = JSON.stringify({ model: "m", messages: [] });
+    const completion = await (await fetch(`${env.OPENAI_BASE_URL}/chat/completions`, { method: "POST", body })).json();
+    await callOver(mcpUrl, "note", {});
+    return { reply: completion.choices[0].message.content };
+  });
+  const { json } = project({
+    "a.eval.js": `import { environment, http, suite } from "trialgate";
+      const note = { description: "Take a note.", input: { type: "object" }, run: () => null };
+      export default suite("s", { agent: http("${url}"), environment: environment({ state: {}, tools: { note } }), trials: 1,
+        tasks: [{ id: "a", input: "Hi.", expect: { says: ["ok"], calls: [{ name: "note" }] } }] });`,
+  });
+  expect((await json(["run", "--record"], model.env)).run).toMatchObject({ passed: 1, usage: { inputTokens: 100 } });
+  expect((await json(["run", "--replay"])).run).toMatchObject({ passed: 1, toolCalls: 1 });
+  expect([requests.length, model.requests.length]).toEqual([2, 1]);
+});
