@@ -156,6 +156,7 @@ describe("a command that goes wrong", () => {
     [() => command("./support.js"), /permission to be run/],
     [() => command("cd . && no-such-program"), /code 127/],
     [() => command(["node", "-e", "require('no-such-package')"]), /Cannot find module 'no-such-package'/],
+    [() => command("echo \"KeyError: 'OPENAI_API_KEY'\" >&2; exit 1"), /Set the key/],
     [() => command("cat", { cwd: "nowhere" }), /no folder .*nowhere/],
     [() => command("cat", { fromat: "jsonl" }), /Did you mean "format"/],
     [() => command("cat", { format: "json" }), /"text" or "jsonl"/],
@@ -165,6 +166,11 @@ describe("a command that goes wrong", () => {
       name: "SetupError",
       message: expect.stringMatching(message),
     });
+  });
+
+  test("a module that is missing only on some path is the agent's own failure", async () => {
+    const trial = await trialWith(script('await call("look", {}); await import("no-such-package");'));
+    expect(trial).toMatchObject({ status: "failed", interruption: { kind: "crash" } });
   });
 
   test("the calls of one that never replies still break an invariant", async () => {

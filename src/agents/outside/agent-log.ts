@@ -1,6 +1,8 @@
 import { stripVTControlCharacters } from "node:util";
 import { redactText } from "../../privacy/secrets.js";
 
+/** The lines of a traceback that only underline or frame another. */
+const DECORATION = /^[\s|+^~-]*$/;
 const KEPT_LINES = 40;
 const TAIL_LINES = 8;
 const LINE_LENGTH = 300;
@@ -14,7 +16,7 @@ export class AgentLog {
   add(text: string): void {
     const line = text.trimEnd();
     if (line === "") return;
-    if (this.last.push(line.slice(0, MAX_SHOWN_CHARACTERS)) > KEPT_LINES) this.last.shift();
+    if (!DECORATION.test(line) && this.last.push(line.slice(0, MAX_SHOWN_CHARACTERS)) > KEPT_LINES) this.last.shift();
     if (this.shown > MAX_SHOWN_CHARACTERS) return;
     this.shown += line.length + 1;
     const isTooMuch = this.shown > MAX_SHOWN_CHARACTERS;

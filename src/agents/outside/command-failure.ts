@@ -9,6 +9,7 @@ const OUTAGE_CODE = 75;
 /** A shell's codes for a program that it cannot run or find. */
 const NOT_RUNNABLE = [126, 127];
 const NOT_INSTALLED = /No module named|Cannot find (?:module|package)|can't open file/;
+const NO_KEY = /Missing credentials|\b[A-Z_]+_API_KEY\b/;
 const SHORT_OF_RESOURCES = /^(?:EAGAIN|EMFILE|ENFILE|ENOMEM)$/;
 
 /** What to throw for a command that ended without a reply: bad setup, an outage, or its own crash. */
@@ -26,6 +27,7 @@ export function failureOf(command: Command, { code, signal, error }: Ending, { g
   ].join("\n");
 
   if (code === OUTAGE_CODE) return new InfraError(message);
+  if (!command.hasWorked && NO_KEY.test(gist)) return badCommand(command, message, "Set the key that it asks for.");
   const isNotInstalled = NOT_RUNNABLE.includes(code as number) || NOT_INSTALLED.test(gist);
   if (command.hasWorked || !isNotInstalled) return new Error(message);
   return badCommand(command, message, `Check that it runs in ${command.cwd}, with its packages installed.`);

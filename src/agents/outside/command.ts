@@ -23,7 +23,7 @@ export interface CommandOptions extends OutsideOptions {
 export interface Command extends CommandOptions {
   line: string | readonly string[];
   cwd: string;
-  /** Once it has, a crash is no longer put down to the way that it is installed. */
+  /** It has replied or called a tool, so a crash is no longer put down to the way that it is set up. */
   hasWorked: boolean;
 }
 

@@ -31,7 +31,7 @@ const SERVER_OPTIONS = {
 export async function openBridge(
   turn: AgentInput,
   { parallelWithinMs = 0 }: OutsideOptions,
-  onRequest?: () => void,
+  onCall?: () => void,
 ): Promise<string> {
   const tools = Object.entries(turn.tools).map(
     ([name, { description, inputSchema }]): Tool => ({
@@ -43,6 +43,7 @@ export async function openBridge(
   let gathering: Promise<void> | undefined;
 
   async function call(name: string, args: unknown): Promise<CallToolResult> {
+    onCall?.();
     // Calls that begin together are one step to the witness.
     gathering ??= (parallelWithinMs > 0 ? sleep(parallelWithinMs) : nextTurn()).then(() => {
       gathering = undefined;
@@ -69,7 +70,6 @@ export async function openBridge(
     }),
   );
   const route = await openRoute(async (request, response) => {
-    onRequest?.();
     if (request.method !== "POST") return response.writeHead(405, { allow: "POST" }).end();
     if (Number(request.headers["content-length"]) > MAX_REPLY_BYTES) return response.writeHead(413).end();
     // The SDK answers a body that is no message with the error that the protocol wants.
