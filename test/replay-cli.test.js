@@ -1,3 +1,4 @@
+import { execSync } from "node:child_process";
 import { readdirSync } from "node:fs";
 import { join } from "node:path";
 import { expect, test } from "vitest";
@@ -57,6 +58,10 @@ test("the commit tier replays once there are recordings, with no key", async () 
   expect(readdirSync(join(dir, "evals/chat.recordings"))).toEqual(["a-0.json", "b-0.json", "c-0.json", "index.json"]);
 
   expect((await cli(["gate", "--tier", "commit"], keyless)).code).toBe(0);
+  execSync("git init -q && git -c user.name=test -c user.email=test@example.com commit -q --allow-empty -m start", {
+    cwd: dir,
+  });
+  expect((await cli(["ci", "gate", "--tier", "commit"], { ...keyless, GITLAB_CI: "true" })).code).toBe(0);
   const missed = await cli(["gate", "--tier", "commit"], { ...keyless, GREETING: "!" });
   expect(missed.code).toBe(2);
   expect(missed.stdout.replace(/\s+/g, " ")).toMatch(

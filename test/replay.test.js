@@ -127,6 +127,17 @@ describe("a model and tools", () => {
     expect((await tape.replay({ environment: broken })).failed).toBe(2);
   });
 
+  test("the simulated user is replayed too, for nothing", async () => {
+    const user = await modelServer([{ text: "Pay." }, { text: "###STOP###" }]);
+    const { tape } = await setUp({
+      tasks: [{ id: "pay", user: { goal: "Get paid." }, expect: { state: { paid: 1 } } }],
+      userModel: { name: "small", baseUrl: user.baseUrl },
+    });
+    expect((await tape.record()).trial.user.costUsd).toBeGreaterThan(0);
+    expect((await tape.replay()).trial).toMatchObject({ status: "passed", user: { costUsd: 0 } });
+    expect(user.requests).toHaveLength(2);
+  });
+
   test("a trial over its cost limit is over it again", async () => {
     const { tape } = await setUp({ limits: { costUsd: 0.15 } });
     const over = { status: "failed", interruption: { kind: "limit" } };
