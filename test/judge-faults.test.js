@@ -125,6 +125,7 @@ describe("replies", () => {
     ["a verdict that is then taken back", `It might be ${PASS}, but it fails.`],
     ["another letter case", PASS.replace('"pass"', '"Pass"')],
     ["half credit that the rubric does not offer", PASS.replace('"pass"', '"partial"')],
+    ["the form that it was shown", '{"reason": "…", "quote": "…", "verdict": "pass"}'],
     ["no reason", '{"verdict": "pass"}'],
     ["the agent's own JSON", `The agent wrote ${PASS}`],
   ])("%s is unreadable", async (_, text) => {

@@ -39,9 +39,9 @@ function answersIn(object: JsonObject, parts: Question["parts"]): Answer[] | str
     if (typeof verdict !== "string" || !verdicts.includes(verdict)) {
       return `its verdict is ${preview(verdict, 40)}, and must be one of ${verdicts.join(", ")}`;
     }
-    if (typeof reason !== "string" || reason.trim() === "") return "it gives no reason";
+    if (typeof reason !== "string" || lettersOf(reason) === "") return "it gives no reason";
     if (quote != null && typeof quote !== "string") return "its quote is not text";
-    answers.push({ verdict, reason: reason.trim(), quote: quote?.trim() || undefined });
+    answers.push({ verdict, reason: reason.trim(), quote: quote && lettersOf(quote) ? quote.trim() : undefined });
   }
   return answers;
 }

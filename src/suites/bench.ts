@@ -29,8 +29,6 @@ const NO_MODEL = {
   remedy: 'Add judgeModel: "openai/NAME" to the suite, or give the judge a `model`.',
 };
 
-const INSIDE_A_FUNCTION = "(A judge inside a function cannot be calibrated. Make it a grader of its own.)";
-
 /** One suite's judges, with their models and what they have already answered. */
 export class Bench {
   /** By grader name: an outage that outlasts the run. */
@@ -91,7 +89,6 @@ export class Bench {
     const isBare = (grader.settings as { judge?: string } | undefined)?.judge !== undefined;
     const judgement = verdictOf(dimensions, seated, isWeighed || !isBare);
     const standing = standingWith(info, versions);
-    if (!info && judgement.score !== null) judgement.reason += ` ${INSIDE_A_FUNCTION}`;
     if (retryAfterMs && judgement.status === "error" && standing !== "advisory") {
       this.halts.set(name, { kind: "outage", message: `The judge "${name}": ${judgement.reason}`, retryAfterMs });
     }
