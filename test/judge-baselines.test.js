@@ -156,3 +156,14 @@ describe("grade --update-baseline", () => {
     expect(app.frozen().tasks[9]).toMatchObject({ passed: 0, trials: 3 });
   });
 });
+
+test("compare takes no judge's partial figure from a gate for a whole one", async () => {
+  const trusted = 'judges: { honest: "trusted" },';
+  const app = await shop(trusted);
+  await app.cli(["baseline", "--trials", "5"], { STUCK: 5 });
+  const { run: gated } = await app.json(["gate"], { STUCK: 5 });
+  expect(gated.byGrader.honest.partial).toBe(true);
+  app.edit(`${trusted} gate: { maxDrops: { "grader:honest": 0.1 } },`);
+  await app.cli(["run"], { STUCK: 5 });
+  expect(rules((await app.json(["compare", gated.id, "latest"])).run)).toContain("not-measured");
+});
