@@ -1,7 +1,8 @@
 // What the adapters share. Each loads the code that drives its framework only when it is used.
 import type { Agent, AgentInput } from "../../core/agent.js";
-import { SetupError, suggest } from "../../core/errors.js";
-import { isObject, own, preview } from "../../core/json.js";
+import { SetupError } from "../../core/errors.js";
+import { isObject } from "../../core/json.js";
+import { checkByRules, type Rule } from "../../core/option-rules.js";
 import type { Untyped } from "../../core/transcript.js";
 import type { Relay } from "./relay.js";
 
@@ -28,8 +29,6 @@ export interface Driver<Options> {
   nativeTools(relay: Relay, options: Options): unknown;
   open(agent: Untyped, relay: Relay, options: Options): Conversation;
 }
-
-export type Rule = [wanted: string, holds: (value: Untyped) => boolean];
 
 export interface Framework<Options> {
   name: string;
@@ -59,7 +58,7 @@ export function adapt<Options extends AdapterOptions>(
   options: Options,
 ): Agent {
   const { name: place } = framework;
-  checkOptions(place, options, { ...SHARED_RULES, ...framework.rules });
+  checkByRules(place, options, { ...SHARED_RULES, ...framework.rules });
   const checked = (agent: unknown): unknown => {
     const problem = framework.check(agent, options);
     if (problem) throw new SetupError({ place, ...problem });
@@ -105,17 +104,4 @@ export function copyWith<T extends object>(original: T, changes: object): T {
 
 function isText(value: unknown): boolean {
   return typeof value === "string";
-}
-
-function checkOptions(place: string, options: unknown, rules: Record<string, Rule>): void {
-  if (!isObject(options)) {
-    throw new SetupError({ place, message: `Its options are ${preview(options)}.`, remedy: "Pass an object." });
-  }
-  const problems = Object.keys(options).flatMap((name) => {
-    const [wanted, holds] = own(rules, name) ?? [];
-    if (!holds) return { place, message: `There is no option "${name}".`, remedy: suggest(name, Object.keys(rules)) };
-    const isFine = options[name] === undefined || holds(options[name]);
-    return isFine ? [] : { place, message: `${name} is of the wrong kind.`, remedy: `Make it ${wanted}.` };
-  });
-  if (problems.length > 0) throw new SetupError(problems);
 }

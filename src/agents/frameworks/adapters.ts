@@ -22,9 +22,10 @@ export function aiSdk(agent: Source<AiSdkAgent, Record<string, Untyped>>, option
       name: "aiSdk",
       rules: { generateText: FUNCTION },
       check: (given, { generateText }) => {
-        if (isFunction(given) || (isFunction(given?.generate) ? given.settings : given?.model && generateText)) return;
+        if (isFunction(given) || (isFunction(given?.generate) ? given.prepareCall : given?.model && generateText))
+          return;
         const remedy = "Pass a ToolLoopAgent, or write aiSdk({ model, instructions, tools }, { generateText }).";
-        return { message: "This is no agent of the AI SDK.", remedy };
+        return { message: "This is no agent of the AI SDK, version 7.", remedy };
       },
       describe: (given) => {
         const { model, instructions, system, tools = {} } = given.settings ?? given;
@@ -96,13 +97,14 @@ export function openaiAgents(agent: Source<OpenaiAgent, Untyped[]>, options: Ope
     {
       name: "openaiAgents",
       rules: {
-        runner: ["a Runner, such as new Runner()", (value) => isFunction(value?.run) && Boolean(value.config)],
+        // Checked below, where it is not quoted: it may hold a key.
+        runner: ["a Runner", () => true],
         errorFunction: FUNCTION,
         tracing: ["true or false", (value) => typeof value === "boolean"],
       },
       check: (given, { runner }) => {
         const remedy = "Write openaiAgents(new Agent({ … }), { runner: new Runner() }).";
-        if (!runner) return { message: "It needs a runner.", remedy };
+        if (!isFunction(runner?.run) || !runner.config) return { message: "It needs a runner.", remedy };
         if (isFunction(given) || isFunction(given?.getAllTools)) return;
         return { message: "This is no Agent of the OpenAI Agents SDK.", remedy };
       },

@@ -151,10 +151,10 @@ export class Relay {
   }
 
   /** Code that passes on only a call's arguments loses its id; code may also call a tool that no model asked for. */
-  private decisionOf(call: AskedCall): Decision {
-    const { id, name } = call;
+  private decisionOf({ id, name }: AskedCall): Omit<Decision, "rejected"> {
+    const { callTool, record } = this.turn;
     const asked = this.take((each) => each.name === name && each.id === id) ?? this.take((each) => each.name === name);
-    return asked?.decision ?? decide(this.turn, [call]);
+    return asked?.decision ?? { callTool, ownCall: (call) => record.ownCalls([call]) };
   }
 
   private take(isWanted: (call: OpenCall) => boolean): OpenCall | undefined {
