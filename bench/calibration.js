@@ -43,18 +43,19 @@ export function simulate({ passes, errs, earlierErrs, count, partial }, repeats)
   };
 
   const covered = Object.fromEntries(FIGURES.map((figure) => [figure, 0]));
-  const sums = { kappa: 0, unweighted: 0, width: 0 };
+  const sums = { kappa: 0, unweighted: 0, width: 0, calibrated: 0 };
   for (let repeat = 0; repeat < repeats; repeat++) {
     const cases = Array.from({ length: TRANSCRIPTS }, anyCase);
     const picked = studyOf(caseloadOf(cases, earlierErrs ? "earlier" : "judge"), { draws: [], labels: [] }, { count });
     const labels = questionsOf(picked).map(({ about }) => ({ ...about, score: cases[about.transcript].human }));
     const set = { draws: [picked.draw], labels };
-    const [{ kappa, intervals }] = measure(studyOf(caseloadOf(cases, "judge"), set), set).dimensions;
+    const [{ kappa, intervals, calibrated }] = measure(studyOf(caseloadOf(cases, "judge"), set), set).dimensions;
     for (const figure of FIGURES) {
       const [low, high] = intervals[figure] ?? [];
       covered[figure] += low <= truth[figure] && truth[figure] <= high;
     }
     sums.kappa += kappa;
+    sums.calibrated += calibrated;
     sums.width += intervals.kappa[1] - intervals.kappa[0];
     sums.unweighted += agreementOf([{ pairs: labels.map(({ transcript }) => cases[transcript]), population: 1 }]).kappa;
   }

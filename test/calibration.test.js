@@ -23,6 +23,8 @@ test("a blind sheet, its labels, and a calibration that only its figures can gra
   const cases = rows.map(({ transcript }) => numberIn(transcript));
   expect(Object.keys(rows[0])).toEqual(["id", "dimension", "label", "rubric", "transcript"]);
   expect(new Set(cases).size).toBe(100);
+  // Committed labels are filed under these ids, so they must never change.
+  expect(rows[cases.indexOf(20)].id).toBe("tfc6746d6eb85-51db004b");
   const places = cases.flatMap((n, at) => (truth(n) === "fail" && n !== 10 ? at : []));
   expect(places).toHaveLength(11);
   expect(Math.max(...places) - Math.min(...places)).toBeGreaterThan(50);

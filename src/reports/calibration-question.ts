@@ -2,7 +2,7 @@ import type { Dimension } from "../core/judge.js";
 import type { CallEntry, Transcript } from "../core/transcript.js";
 import { createLayout, joinSections, type TerminalOptions } from "./layout.js";
 import { oneLine, wrap } from "./text.js";
-import { attemptOf } from "./trial-parts.js";
+import { attemptOf, remarkOn } from "./trial-parts.js";
 
 // Nothing here is given a grade or a status, so nothing here can give one away.
 
@@ -56,14 +56,14 @@ function shownParts({ shown = {} }: Exhibit): Part[] {
 function conversationParts({ transcript }: Exhibit): Part[] {
   return transcript.flatMap((entry): Part[] => {
     if (entry.type === "reasoning") return [];
-    const given = entry.given ? "(given by the task) " : "";
-    if (entry.type === "message") return [[ROLES[entry.role], given + entry.content]];
-    return [[entry.by ? "User call" : "Call", given + callText(entry)]];
+    if (entry.type === "call") return [[entry.by ? "User call" : "Call", callText(entry)]];
+    return [[ROLES[entry.role], (entry.given ? "(given by the task) " : "") + entry.content]];
   });
 }
 
 function callText(call: CallEntry): string {
-  const result = typeof call.result === "string" ? call.result : (JSON.stringify(call.result) ?? "nothing");
-  const outcome = call.held ? "not run: the trial ends at the decision to call" : (attemptOf(call) ?? result);
-  return `${call.name} ${JSON.stringify(call.args) ?? ""}${call.selfReported ? " (self-reported)" : ""}\n→ ${outcome}`;
+  const result = typeof call.result === "string" ? call.result : JSON.stringify(call.result);
+  const [remark, outcome] = [remarkOn(call), attemptOf(call) ?? result];
+  const lines = [`${call.name} ${JSON.stringify(call.args) ?? ""}`, remark && `(${remark})`, outcome && `→ ${outcome}`];
+  return lines.filter(Boolean).join("\n");
 }

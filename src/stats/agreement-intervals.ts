@@ -27,7 +27,7 @@ const MAX_CELLS = 200;
 /**
  * 95% intervals, by a Bayesian bootstrap within each stratum. A bootstrap alone knows of no error that the sample
  * lacks, and would call 50 agreements proof of a perfect judge. So it is made a second time with a prior, which
- * for verdicts is Jeffreys', and each interval covers both.
+ * for verdicts is the uniform one, and each interval covers both.
  */
 export function agreementIntervals(strata: PairStratum[], draws = 2000): AgreementIntervals {
   const scale = scaleOf(strata);
@@ -88,7 +88,7 @@ function cellsOf(pairs: Pair[], scale: ScoreScale): Cell[] {
     .map(([, sums]) => ({ count: sums[0] as number, terms: sums.map((sum) => sum / (sums[0] as number)) }));
 }
 
-/** Imagined pairs in which label and answer have nothing to do with each other: two in all, or one for one answer. */
+/** Imagined pairs in which label and answer have nothing to do with each other: four in all, or two for one answer. */
 function priorOf({ pairs, oneAnswer }: PairStratum, scale: ScoreScale): Cell[] {
   const { classes } = scale;
   const valuesOf = (side: keyof Pair): number[] => {
@@ -99,5 +99,5 @@ function priorOf({ pairs, oneAnswer }: PairStratum, scale: ScoreScale): Cell[] {
   };
   const answers = oneAnswer ? pairs.slice(0, 1).map(({ judge }) => judge) : valuesOf("judge");
   const imagined = valuesOf("human").flatMap((human) => answers.map((judge) => ({ human, judge })));
-  return imagined.map((pair) => ({ count: (oneAnswer ? 1 : 2) / imagined.length, terms: termsOf(pair, scale) }));
+  return imagined.map((pair) => ({ count: (oneAnswer ? 2 : 4) / imagined.length, terms: termsOf(pair, scale) }));
 }
