@@ -1,6 +1,6 @@
 import type { Difference, GradeDetails } from "../core/grade.js";
 import { isObject, type JsonObject, own } from "../core/json.js";
-import { difference, diffStates, rootPlace, type StateComparison } from "../environments/diff.js";
+import { difference, diffStates, rootPlace, type StateComparison, textDifferences } from "../environments/diff.js";
 import { identifier } from "../environments/diff-lists.js";
 import { outerJson, type StatePlace } from "../environments/diff-values.js";
 import { ItemIndex } from "./item-index.js";
@@ -61,7 +61,15 @@ function compare(rawActual: unknown, rawPattern: unknown, path: string, place: S
   if (keys.length === 0) return whole(isObject(actual) && Object.keys(actual).length === 0);
   if (!Array.isArray(actual)) {
     const pathTo = (key: string): string => (path ? `${path}.${key}` : key);
-    return sum(keys.map((key) => compare(own(actual as JsonObject, key), pattern[key], pathTo(key), place.child(key))));
+    return sum(
+      keys.map((key) => {
+        const value = own(actual as JsonObject, key);
+        const lines = textDifferences(actual, pathTo(key), pattern[key], value);
+        return lines?.length
+          ? { held: 0, differences: lines }
+          : compare(value, pattern[key], pathTo(key), place.child(key));
+      }),
+    );
   }
   const idOf = (record: unknown): string | undefined => identifier(record, "id", rootPlace())?.toString();
   const ids = new ItemIndex(actual.map(idOf), place);
