@@ -26,6 +26,7 @@ const allowed = {
   store: ["core", "privacy"],
   suites: [...belowSuites, "privacy"],
   runner: [...belowSuites, "privacy", "suites"],
+  curation: [...belowSuites, "privacy", "suites", "runner"],
   reports: ["core", "privacy", "stats"],
   ci: ["core", "formats", "suites", "reports"],
 };
@@ -41,7 +42,8 @@ module.exports = {
     ...Object.entries(allowed).map(([folder, imports]) => ({
       name: `imports-of-${folder}`,
       severity: "error",
-      from: { path: `^src/${folder}/` },
+      // A worker's program is wiring, like `cli`.
+      from: { path: `^src/${folder}/`, pathNot: "^src/runner/worker.ts" },
       to: { path: "^src/", pathNot: `^src/(${[folder, ...imports].join("|")})/` },
     })),
   ],

@@ -113,6 +113,13 @@ function program(setExitCode: (code: number) => void): Command {
   );
 
   const ofRuns = ["suite", "judge", "count", "seed", "repick", "asRandom", "relabel", "sheet", "labels"];
+  command("rubric", "draft a judge's rubric, for a person to review", () => import("./commands/rubric.js"))
+    .argument("[file]", "the eval file (default: the only one below this folder)")
+    .option("--instructions <file>", "the agent's instructions (default: those that its adapter knows)")
+    .option("--model <name>", "the model that writes it (default: the suite's judgeModel)")
+    .option("--out <file>", "write this file (default: SUITE.rubric.yaml beside the eval file)")
+    .option("--json", "print one JSON document");
+
   command("calibrate", "measure judges against people's labels", () => import("./commands/calibrate.js"))
     .argument("[runs...]", `${RUN} (default: the latest runs of the latest judges)`)
     .option("--suite <file>", "the eval file (default: that of the latest run with a judge)")

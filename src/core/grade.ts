@@ -37,6 +37,8 @@ export interface GraderInput<State = Untyped, Tools = Untyped> {
   reply: string;
   calls: ToolCall<Tools>[];
   transcript: Transcript;
+  /** The sources that the agent returned as `context`. */
+  context?: string[];
   before: State;
   after: State;
 }
@@ -59,6 +61,8 @@ export interface Grader<State = Untyped, Tools = Untyped> {
   validate?: (tools: ToolDescriptions) => PathProblem[];
   /** A built-in grader's check that a task has what it needs, run before any trial. */
   validateTask?: (task: Task) => PathProblem[];
+  /** A built-in grader's last check before any trial, such as for a key. It throws a SetupError. */
+  ready?: () => Promise<unknown>;
   /** The judge that this grader is, or wraps. */
   judge?: JudgeSpec;
 }

@@ -16,13 +16,15 @@ export type ArgsMode = (typeof ARGS_MODES)[number];
 export type ArgsRule<Args = Untyped> = ArgsMode | string[] | ((actual: Args, expected: Args) => boolean);
 
 /** An expected value: any part may be left out or be a choice between alternatives. */
-export type Pattern<T> = { $oneOf: Pattern<T>[] } | (T extends object ? { [Key in keyof T]?: Pattern<T[Key]> } : T);
+export type Pattern<T> =
+  | { $oneOf: Pattern<T>[] }
+  | (T extends object ? { [Key in keyof T]?: Pattern<T[Key]> | { $optional: Pattern<T[Key]> } } : T);
 
 /** In a state, a list of records may also be addressed by their ids. */
 type StatePattern<T> =
   | { $oneOf: StatePattern<T>[] }
   | (T extends readonly (infer Item)[] ? Record<string, StatePattern<Item>> : never)
-  | (T extends object ? { [Key in keyof T]?: StatePattern<T[Key]> } : T);
+  | (T extends object ? { [Key in keyof T]?: StatePattern<T[Key]> | { $optional: StatePattern<T[Key]> } } : T);
 
 type DeepPartial<T> = T extends object ? { [Key in keyof T]?: DeepPartial<T[Key]> } : T;
 

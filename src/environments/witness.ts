@@ -150,7 +150,7 @@ function refusal(status: "unknown" | "invalid", message: string): Answer {
   return { status, error: new ToolError(message) };
 }
 
-function describeIssue({ path = [], message }: StandardSchemaV1.Issue): string {
+export function describeIssue({ path = [], message }: StandardSchemaV1.Issue): string {
   const keys = path.map((segment) => (typeof segment === "object" ? segment.key : segment));
   const place = formatPath(keys.map((key) => (typeof key === "number" ? key : String(key))));
   return place ? `${place}: ${message}` : message;

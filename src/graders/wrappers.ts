@@ -52,5 +52,5 @@ function wrap(
     const result = grader(input);
     return isPromise(result) ? Promise.resolve(result).then(finish) : finish(result);
   });
-  return Object.assign(wrapper, { validateTask: grader?.validateTask, judge: grader?.judge });
+  return Object.assign(wrapper, { validateTask: grader?.validateTask, ready: grader?.ready, judge: grader?.judge });
 }

@@ -36,7 +36,11 @@ export interface RubricPoint {
 }
 
 export type JudgeOptions = JudgeSettings &
-  (RubricPoint | { dimensions: Record<string, RubricPoint & { /** Default: 1. */ weight?: number }> });
+  (
+    | RubricPoint
+    | { /** The path of a rubric file, from the eval file. */ rubric: string }
+    | { dimensions: Record<string, RubricPoint & { /** Default: 1. */ weight?: number }> }
+  );
 
 export interface GroundednessOptions extends JudgeSettings {
   /** The only kind of source that counts. Default: both. */

@@ -47,7 +47,7 @@ function answersIn(object: JsonObject, parts: Question["parts"]): Answer[] | str
 }
 
 /** The outermost JSON objects in a text. One that is never closed hides all that follows its start. */
-function objectsIn(text: string): { value: JsonObject; source: string; end: number }[] {
+export function objectsIn(text: string): { value: JsonObject; source: string; end: number }[] {
   const objects: ReturnType<typeof objectsIn> = [];
   const opening = /\{\s*"/g;
   for (let start = opening.exec(text); start; start = opening.exec(text)) {

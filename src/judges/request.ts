@@ -2,8 +2,9 @@ import { isInfraError, messageOf } from "../core/errors.js";
 import type { Price } from "../core/usage.js";
 import { type Generation, generate, Rejection } from "../models/generate.js";
 import type { Model } from "../models/model.js";
+import type { Sampling } from "../models/options.js";
 import { isTaped } from "../models/traffic/scope.js";
-import type { Instrument } from "./instrument.js";
+import type { Question } from "./prompts.js";
 
 export interface Conditions {
   signal: AbortSignal;
@@ -25,7 +26,7 @@ const abilities = new WeakMap<Model, Abilities>();
 /** Temperature 0 and a schema, less whichever the server refuses. */
 export async function generateAsAble(
   model: Model,
-  { question, sampling }: Instrument,
+  { question, sampling }: { question: Pick<Question, "system" | "schema">; sampling: Sampling },
   prompt: string,
   { signal, timeoutMs }: Conditions,
   retries: string[],

@@ -65,7 +65,7 @@ export async function voteOf(model: Model, instrument: Instrument, material: str
   }
 }
 
-async function spentOn({ usage }: Generation, { name }: Model, { prices }: Conditions): Promise<Spent> {
+export async function spentOn({ usage }: Generation, { name }: Model, { prices }: Conditions): Promise<Spent> {
   return { usage: usage ?? null, costUsd: usage ? await costOf(usage, name, prices) : null };
 }
 

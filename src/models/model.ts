@@ -1,4 +1,4 @@
-import type { LanguageModel } from "ai";
+import type { EmbeddingModel, LanguageModel } from "ai";
 import { SetupError, suggest } from "../core/errors.js";
 import { isObject, type JsonObject, own, preview } from "../core/json.js";
 import { keepSecret } from "../privacy/secrets.js";
@@ -16,30 +16,40 @@ export interface Model {
   /** Throws a SetupError if the key or address is missing or malformed. */
   validate(): void;
   load(): Promise<SdkModel>;
+  /** The same name as an embedding model, where the provider has those. */
+  loadEmbedder?(): Promise<EmbeddingModel>;
+}
+
+interface Provider {
+  (name: string): SdkModel;
+  embeddingModel(name: string): EmbeddingModel;
 }
 
 interface Vendor {
   keyVariable: string;
   urlVariable: string;
-  load(name: string, settings: { apiKey?: string; baseURL?: string; fetch: typeof fetch }): Promise<SdkModel>;
+  hasEmbeddings: boolean;
+  load(settings: { apiKey?: string; baseURL?: string; fetch: typeof fetch }): Promise<Provider>;
 }
 
 const VENDORS: Record<string, Vendor> = {
   openai: {
     keyVariable: "OPENAI_API_KEY",
     urlVariable: "OPENAI_BASE_URL",
-    load: async (name, { baseURL = "https://api.openai.com/v1", ...settings }) => {
+    hasEmbeddings: true,
+    load: async ({ baseURL = "https://api.openai.com/v1", ...settings }) => {
       const { createOpenAI } = await import("@ai-sdk/openai");
-      return createOpenAI({ ...settings, baseURL })(name);
+      return createOpenAI({ ...settings, baseURL });
     },
   },
   anthropic: {
     keyVariable: "ANTHROPIC_API_KEY",
     urlVariable: "ANTHROPIC_BASE_URL",
-    load: async (name, { baseURL = "https://api.anthropic.com", ...settings }) => {
+    hasEmbeddings: false,
+    load: async ({ baseURL = "https://api.anthropic.com", ...settings }) => {
       const { createAnthropic } = await import("@ai-sdk/anthropic");
       // Anthropic's own SDK reads the variable without `/v1`, the AI SDK with it.
-      return createAnthropic({ ...settings, baseURL: baseURL.replace(/(\/v1)?\/?$/, "/v1") })(name);
+      return createAnthropic({ ...settings, baseURL: baseURL.replace(/(\/v1)?\/?$/, "/v1") });
     },
   },
 };
@@ -62,7 +72,7 @@ function vendorModel(name: string): Model {
   if (!vendor) throw problem(`The model ${preview(name)} names no known provider.`, CHOICES);
 
   const { keyVariable, urlVariable } = vendor;
-  const settings = (): Parameters<Vendor["load"]>[1] => {
+  const settings = (): Parameters<Vendor["load"]>[0] => {
     const apiKey = variable(keyVariable);
     const baseURL = variable(urlVariable);
     if (!apiKey) throw problem(`The model "${name}" needs an API key.`, `Set the variable ${keyVariable}.`);
@@ -76,7 +86,8 @@ function vendorModel(name: string): Model {
     identity: { name },
     keySource: keyVariable,
     validate: settings,
-    load: () => vendor.load(modelId, settings()),
+    load: async () => (await vendor.load(settings()))(modelId),
+    ...(vendor.hasEmbeddings && { loadEmbedder: async () => (await vendor.load(settings())).embeddingModel(modelId) }),
   };
 }
 
@@ -91,17 +102,19 @@ function compatibleModel(choice: CompatibleModel): Model {
   const baseURL = url.origin + url.pathname;
   for (const value of [apiKey, ...Object.values(headers)]) keepSecret(value);
   const keySource = "the model's apiKey or headers";
+  const provider = async (): Promise<Provider> => {
+    const { createOpenAICompatible } = await import("@ai-sdk/openai-compatible");
+    const queryParams = Object.fromEntries(url.searchParams);
+    const settings = { name: "openaiCompatible", baseURL, queryParams, apiKey, headers, fetch: fetchInPlace };
+    return createOpenAICompatible({ ...settings, supportsStructuredOutputs: true });
+  };
   return {
     name,
     identity: { name, baseUrl: baseURL },
     keySource,
     validate: () => checkHeaders({ ...headers, ...(apiKey && { authorization: apiKey }) }, keySource),
-    load: async () => {
-      const { createOpenAICompatible } = await import("@ai-sdk/openai-compatible");
-      const queryParams = Object.fromEntries(url.searchParams);
-      const settings = { name: "openaiCompatible", baseURL, queryParams, apiKey, headers, fetch: fetchInPlace };
-      return createOpenAICompatible({ ...settings, supportsStructuredOutputs: true })(name);
-    },
+    load: async () => (await provider())(name),
+    loadEmbedder: async () => (await provider()).embeddingModel(name),
   };
 }
 

@@ -30,3 +30,11 @@ export interface Sampling {
   /** By provider, as in the AI SDK: `{ openai: { reasoningEffort: "low" } }`. */
   providerOptions?: Record<string, JsonObject>;
 }
+
+/** An embedding model of a provider package for AI SDK 5, 6 or 7. */
+export interface EmbeddingObject extends Omit<ModelObject, "doGenerate"> {
+  doEmbed(options: never): PromiseLike<unknown>;
+}
+
+/** `openai/NAME`, an OpenAI-compatible server, or an AI SDK embedding model. */
+export type EmbeddingChoice = string | CompatibleModel | EmbeddingObject;

@@ -37,7 +37,15 @@ export async function gradeAttempt(
     ? [...namedGraders(expected.graders), ...prepared.graders]
     : prepared.graders.filter(({ invariant }) => invariant);
   const visible = suite.outline.info.ownTools ? { before: NO_STATE, after: NO_STATE } : states;
-  const input = { task, reply, calls, transcript, before: visible.before, after: visible.after };
+  const input = {
+    task,
+    reply,
+    calls,
+    transcript,
+    context: attempt.context,
+    before: visible.before,
+    after: visible.after,
+  };
   const changed = diffStates(before, after);
   const scene = { tools: prepared.tools, context: attempt.context, changes: visible === states ? changed : undefined };
   const askJudge = suite.judges.about(scene);

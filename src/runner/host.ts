@@ -20,6 +20,9 @@ export class Host {
     await this.suite.agentNamed(variant).validate?.();
     this.suite.userModel?.validate();
     this.suite.judges.validate();
+    for (const { graders } of this.suite.tasks.values()) {
+      for (const { grader } of graders) if (grader.ready) await grader.ready();
+    }
   }
 
   async run(request: TrialRequest, watcher: Watcher = UNWATCHED): Promise<EncodedTrial> {

@@ -57,6 +57,10 @@ export class Pool implements Executor {
     return this.seats[0].checkAgent(variant);
   }
 
+  errand(name: string, options: unknown): Promise<unknown> {
+    return this.seats[0].errand(name, options);
+  }
+
   async run(request: TrialRequest, onLateCrash: OnLateCrash): Promise<EncodedTrial> {
     for (let unexplainedDeaths = 0; ; ) {
       try {

@@ -10,6 +10,7 @@ export interface Jobs {
   load: { input: CompiledEval; output: SuiteOutline };
   checkAgent: { input: string | undefined; output: undefined };
   trial: { input: { request: TrialRequest; slots: number }; output: EncodedTrial };
+  errand: { input: { name: string; options: unknown }; output: unknown };
   settle: { input: undefined; output: undefined };
   close: { input: undefined; output: undefined };
 }

@@ -44,6 +44,11 @@ export class Seat {
     await this.worker?.ask("checkAgent", variant);
   }
 
+  async errand(name: string, options: unknown): Promise<unknown> {
+    await this.load();
+    return this.worker?.ask("errand", { name, options });
+  }
+
   async run(request: TrialRequest, onLateCrash?: (crash: LateCrash) => void): Promise<EncodedTrial> {
     this.busy += 1;
     try {

@@ -85,6 +85,10 @@ async function answer({ id, kind, input }: Question): Promise<unknown> {
       const trial = new HostedTrial(id, (lateCrash) => reply(withoutSecrets({ id, lateCrash })));
       return trial.own(() => host.run(input.request, trial));
     }
+    case "errand": {
+      const { ERRANDS } = await import("../curation/errands.js");
+      return (await ERRANDS[input.name as keyof typeof ERRANDS]())(host, input.options as never);
+    }
     case "settle":
       return sleep(SETTLE_MS);
     case "close":

@@ -1,4 +1,5 @@
 import { setMaxListeners } from "node:events";
+import { relative, resolve } from "node:path";
 import { isSetupError, messageOf, type PathProblem, SetupError } from "../core/errors.js";
 import type { GraderInput } from "../core/grade.js";
 import type { JudgeInfo, JudgeSpec, Standing } from "../core/judge.js";
@@ -44,6 +45,15 @@ export class Bench {
     private readonly file?: string,
   ) {
     setMaxListeners(0, this.stopping.signal);
+  }
+
+  /** Reads the judge's rubric file, if it names one, so that `seat` finds the dimensions. */
+  async open(spec: JudgeSpec, baseDir: string): Promise<void> {
+    const { rubric, ...options } = Object(spec.options);
+    if (spec.kind !== "judge" || typeof rubric !== "string" || options.dimensions || this.seats.has(spec)) return;
+    const { readRubric } = await import("./rubric-file.js");
+    const dimensions = await readRubric(relative(".", resolve(baseDir, rubric)));
+    this.seats.set(spec, this.build({ kind: spec.kind, options: { ...options, dimensions } }));
   }
 
   /** The judge ready for use, or what is wrong with its options. */

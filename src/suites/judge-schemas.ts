@@ -32,7 +32,7 @@ const settings = graderOptions.extend({
   tools: text.optional(),
 });
 
-const dimensions = z
+export const dimensionsSchema = z
   .object({})
   .catchall(z.strictObject({ ...point, weight: z.number().gt(0).optional() }))
   .refine((all) => !Object.hasOwn(all, ""), "Give every dimension a name.")
@@ -47,7 +47,7 @@ const SCHEMAS: Record<string, z.ZodType> = {
   pairwise: graderOptions.extend({ reference: textOrFunction, criterion: text.optional() }),
   compareTrials: modelOptions.extend({ criterion: text.optional() }),
 };
-const withDimensions = settings.extend({ dimensions });
+const withDimensions = settings.extend({ dimensions: dimensionsSchema });
 
 export function checkJudgeOptions({ kind, options }: JudgeSpec): PathProblem[] {
   const given = isObject(options) ? options : {};

@@ -43,6 +43,7 @@ export async function prepareJudges(
   for (const task of tasks) {
     for (const named of task.prepared.graders) {
       if (!named.grader.judge) continue;
+      await bench.open(named.grader.judge, baseDir);
       const seated = bench.seat(named.grader.judge);
       if (Array.isArray(seated)) {
         const [origin, path] = placeOf(named, task, file);

@@ -43,7 +43,7 @@ export async function prepareSuite(suite: unknown, file?: string): Promise<Prepa
   const environment = await prepareEnvironment(given, suite.baseDir, { file }, timeouts.harnessMs);
 
   try {
-    const judges = new SuiteJudges(options, timeouts.harnessMs, file);
+    const judges = new SuiteJudges(suite, timeouts.harnessMs, file);
     const { tasks, taskFile, warnings, seated } = await prepareTasks(suite, environment, judges, file);
     const { variants, agentNamed } = agentsOf(options);
     const userModel = await userModelOf(options, tasks, file);

@@ -2,7 +2,7 @@ import type { Interruption, TrialSummary } from "../core/trial.js";
 import type { AskJudge } from "../graders/hearing.js";
 import type { Scene } from "../judges/material.js";
 import type { Bench } from "./bench.js";
-import type { SuiteOptions } from "./suite.js";
+import type { Suite } from "./suite.js";
 
 /** A suite's way to its judges. Their code loads when the first is found, which may be inside a user's grader. */
 export class SuiteJudges {
@@ -11,14 +11,14 @@ export class SuiteJudges {
   private isValid = false;
 
   constructor(
-    private readonly options: SuiteOptions,
+    private readonly suite: Suite,
     private readonly timeoutMs: number,
     private readonly file: string | undefined,
   ) {}
 
   load(): Promise<Bench> {
     this.loading ??= import("./bench.js").then(({ Bench }) => {
-      this.bench = new Bench(this.options, this.timeoutMs, this.file);
+      this.bench = new Bench(this.suite.options, this.timeoutMs, this.file);
       return this.bench;
     });
     return this.loading;
@@ -31,7 +31,11 @@ export class SuiteJudges {
   }
 
   about(scene: Scene): AskJudge {
-    return async (spec, input, asker) => (await this.load()).rule(spec, input, asker, scene);
+    return async (spec, input, asker) => {
+      const bench = await this.load();
+      await bench.open(spec, this.suite.baseDir);
+      return bench.rule(spec, input, asker, scene);
+    };
   }
 
   /** The outage, if the trial is unscored because a judge's server asked for a longer wait than a run sits out. */

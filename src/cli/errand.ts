@@ -1,0 +1,28 @@
+import { SetupError } from "../core/errors.js";
+import type { Errand, ErrandName } from "../curation/errands.js";
+import type { Pool } from "../runner/pool.js";
+import { findEvalFiles } from "./eval-files.js";
+import { inform } from "./print.js";
+import { startPool } from "./start-pool.js";
+import { sendWorkerOutputTo } from "./workers.js";
+
+/** Loads an eval file in a worker for as long as `work` takes. */
+export async function withSuite<T>(file: string, work: (pool: Pool) => Promise<T>): Promise<T> {
+  sendWorkerOutputTo(inform);
+  const pool = await startPool(file);
+  return work(pool).finally(() => pool.close());
+}
+
+export function runErrand<Name extends ErrandName>(
+  pool: Pool,
+  name: Name,
+  options: Parameters<Errand<Name>>[1],
+): ReturnType<Errand<Name>> {
+  return pool.errand(name, options) as ReturnType<Errand<Name>>;
+}
+
+export async function findOneEvalFile(path: string | undefined): Promise<string> {
+  const [file, ...others] = await findEvalFiles(path === undefined ? [] : [path]);
+  if (others.length === 0) return file as string;
+  throw new SetupError({ message: `There are ${others.length + 1} eval files.`, remedy: `Name one, such as ${file}.` });
+}

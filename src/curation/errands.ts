@@ -1,0 +1,9 @@
+import type { Host } from "../runner/host.js";
+
+/** What a command can have done to a loaded suite, besides running its trials. Options and results are plain data. */
+export const ERRANDS = {
+  draftRubric: async () => (await import("./draft-rubric.js")).draftRubric,
+} satisfies Record<string, () => Promise<(host: Host, options: never) => Promise<unknown>>>;
+
+export type ErrandName = keyof typeof ERRANDS;
+export type Errand<Name extends ErrandName> = Awaited<ReturnType<(typeof ERRANDS)[Name]>>;
