@@ -103,6 +103,10 @@ describe("JSON lines", () => {
     expect(callsOf(trial).map(({ held }) => held)).toEqual([true, true]);
   });
 
+  test("without a conversation, a script may read to the end of its input", async () => {
+    expect((await trialWith(lines(`cat >/dev/null; echo '{"reply":"a"}'`))).reply).toBe("a");
+  });
+
   test("a reply counts with CRLF, or with no line end before the exit", async () => {
     expect((await trialWith(lines(`printf '{"reply":"a"}\\r\\n'; cat >/dev/null`))).reply).toBe("a");
     expect((await trialWith(lines(`printf '{"reply":"b"}'`))).reply).toBe("b");
@@ -192,7 +196,7 @@ describe("from the CLI", () => {
         'command("node agent.mjs", { format: "jsonl" })',
         `environment: environment({ state: {}, tools: { wipe: { description: "d", input: { type: "object" }, run() {} } } }),
         invariants: { safe: never("wipe") }`,
-      ),
+      ).replace('input: "Hi."', 'user: ["Hi."]'),
     });
     expect((await json(["run"])).run).toMatchObject({ verdict: "block", failed: 1 });
   });

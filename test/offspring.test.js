@@ -78,6 +78,22 @@ describe("in the library", () => {
     expect(children.every(({ pid }) => isRunning(pid))).toBe(true);
   });
 
+  test("nor is a server that a tool starts on first use", async () => {
+    let server;
+    const run = async () => {
+      await sleep(1);
+      server ??= sleeper();
+      return isRunning(server.pid);
+    };
+    const shop = environment({ state: {}, tools: { ask: { description: "Ask.", input: { type: "object" }, run } } });
+    const trials = await trialsWith(
+      async ({ tools }) => String(await tools.ask()),
+      {},
+      { environment: shop, trials: 2, concurrency: 1 },
+    );
+    expect(trials.map(({ reply }) => reply)).toEqual(["true", "true"]);
+  });
+
   test("they end when the caller's process is killed", async () => {
     const { dir, read } = project({
       "main.mjs": `import { command, run, suite } from ${JSON.stringify(`${root}dist/index.js`)};

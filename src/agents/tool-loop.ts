@@ -1,7 +1,8 @@
 import type { ModelMessage } from "ai";
 import type { Agent, AgentInput } from "../core/agent.js";
-import { SetupError, suggest } from "../core/errors.js";
-import { isObject, own, preview } from "../core/json.js";
+import { SetupError } from "../core/errors.js";
+import { isObject } from "../core/json.js";
+import { checkByRules, type Rule } from "../core/option-rules.js";
 import { chooseModel } from "../models/model.js";
 import type { ModelChoice, Sampling } from "../models/options.js";
 import { asModelMessages, stepUntilReply } from "./model-steps.js";
@@ -47,8 +48,6 @@ function conversationOf({ memory, messages, input }: AgentInput): ModelMessage[]
   return memory.toolLoop;
 }
 
-type Rule = [wanted: string, holds: (value: unknown) => boolean];
-
 const COUNT: Rule = ["a whole number above 0", (value) => Number.isInteger(value) && Number(value) > 0];
 const AMOUNT: Rule = ["a number of 0 or more", (value) => Number.isFinite(value) && Number(value) >= 0];
 
@@ -70,12 +69,5 @@ function checkOptions(options: unknown): void {
   if (!isObject(options)) {
     throw new SetupError({ place, message: "It takes options.", remedy: 'Write toolLoop({ model: "openai/NAME" }).' });
   }
-  const problems = Object.entries(options).flatMap(([name, value]) => {
-    const rule = own<Rule>(RULES, name);
-    if (!rule) return { place, message: `There is no option "${name}".`, remedy: suggest(name, Object.keys(RULES)) };
-    const [wanted, holds] = rule;
-    if (value === undefined || holds(value)) return [];
-    return { place, message: `${name} is ${preview(value)}.`, remedy: `Make it ${wanted}.` };
-  });
-  if (problems.length > 0) throw new SetupError(problems);
+  checkByRules(place, options, RULES);
 }

@@ -48,6 +48,8 @@ export interface AgentInput<Tools = UntypedTools> {
   input: string;
   /** The conversation. It ends with `input`, or in a task that starts midway with calls and their results. */
   messages: Message[];
+  /** The task has no user who could speak again. */
+  isOnlyTurn?: boolean;
   tools: { [Name in keyof Tools]: AgentTool<Tools[Name]> };
   /** Calls a tool by a name and arguments that a model chose. Wrong ones are recorded and rejected with a ToolError. */
   callTool(name: string, args: unknown): Promise<Untyped>;
@@ -79,6 +81,6 @@ export interface Agent<Tools = UntypedTools> {
   ownTools?: true;
   /** How far apart its parallel calls may arrive. A single-step task waits this long for the next. */
   callSpreadMs?: number;
-  /** The files and folders that hold its code outside the eval file's modules. They count in its fingerprint. */
-  sources?: () => string[];
+  /** The files and folders that hold its code outside the eval file's modules. They count in its fingerprint. None: it cannot be seen. */
+  sources?: () => string[] | Promise<string[]>;
 }

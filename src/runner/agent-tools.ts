@@ -1,5 +1,6 @@
 import type { AgentInput, AgentTool } from "../core/agent.js";
 import { SetupError } from "../core/errors.js";
+import { apartFromAgent } from "../core/process-scope.js";
 import type { Toolbox } from "../environments/tool.js";
 import { deliver, type Witness } from "../environments/witness.js";
 
@@ -25,7 +26,7 @@ const unknownTools: object = new Proxy(
 export const parked = (): Promise<never> => new Promise(() => {});
 
 export async function callThrough(witness: Witness, name: string, args: unknown): Promise<unknown> {
-  const answer = await witness.call(name, args);
+  const answer = await apartFromAgent(() => witness.call(name, args));
   return answer ? deliver(answer) : parked();
 }
 

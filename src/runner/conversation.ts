@@ -92,6 +92,7 @@ export class Conversation {
       [TURN]: () => stage,
       input: messages.findLast(({ role }) => role === "user")?.content ?? "",
       messages,
+      isOnlyTurn: !stage.prepared.task.user,
       tools: agentTools(stage.prepared.tools, callTool),
       callTool,
       trial: { ...stage.trial },

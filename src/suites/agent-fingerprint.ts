@@ -62,7 +62,7 @@ export async function withOutsideCode(
   const outside = [...new Set(agents)].filter(({ sources }) => sources);
   if (outside.length === 0) return inside;
   const { outsideFiles } = await import("./outside-sources.js");
-  const found = await Promise.all(outside.map(({ sources }) => outsideFiles(sources?.() ?? [])));
+  const found = await Promise.all(outside.map(async ({ sources }) => outsideFiles((await sources?.()) ?? [])));
   const ofKind = (kind: keyof OutsideFiles): string[] => found.flatMap((files) => files?.[kind] ?? []);
   const textsOf = (paths: string[]): string[] =>
     [...new Set(paths)].filter((path) => path !== resolve(file) && path !== resolve(taskFile)).map(readAny);

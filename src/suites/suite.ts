@@ -1,6 +1,6 @@
-import { dirname, isAbsolute } from "node:path";
-import { fileURLToPath } from "node:url";
+import { dirname } from "node:path";
 import type { Agent } from "../core/agent.js";
+import { callerFile } from "../core/caller-folder.js";
 import type { Grader, Scoring } from "../core/grade.js";
 import type { Policy } from "../core/policy.js";
 import type { Task } from "../core/task.js";
@@ -63,23 +63,11 @@ export interface Suite {
 
 /** Describes a suite. It is checked when it is run, so that every mistake can be listed with its place. */
 export function suite<State = Untyped, Tools = UntypedTools>(name: string, options: SuiteOptions<State, Tools>): Suite {
-  const file = callerFile();
+  const file = callerFile(suite);
   const baseDir = file === undefined ? process.cwd() : dirname(file);
   return { kind: "trialgate-suite", name, options: options as SuiteOptions, baseDir, file };
 }
 
 export function isSuite(value: unknown): value is Suite {
   return (value as Suite | null | undefined)?.kind === "trialgate-suite";
-}
-
-function callerFile(): string | undefined {
-  const { prepareStackTrace } = Error;
-  const trace: { stack?: string } = {};
-  Error.prepareStackTrace = (_error, frames) => frames[0]?.getFileName() ?? "";
-  Error.captureStackTrace(trace, suite);
-  const file = trace.stack ?? "";
-  Error.prepareStackTrace = prepareStackTrace;
-
-  if (file.startsWith("file:")) return fileURLToPath(file);
-  return isAbsolute(file) ? file : undefined;
 }

@@ -19,7 +19,7 @@ export async function takeTurn(command: Command, turn: AgentInput): Promise<stri
   // By command, since a function agent may use several.
   turn.memory.commands ??= new Map<Command, Speak>();
   const speak: Speak = turn.memory.commands.get(command) ?? (await open(command, turn));
-  turn.memory.commands.set(command, speak);
+  if (!turn.isOnlyTurn) turn.memory.commands.set(command, speak);
   const reply = await speak(turn);
   command.hasWorked = true;
   return reply;
@@ -104,6 +104,8 @@ function speakJsonLines(command: Command, env: NodeJS.ProcessEnv, { onEnd }: Age
       awaiting = resolve;
     });
     running.send(`${JSON.stringify(requestOf(turn))}\n`);
+    // For a script that reads to the end of its input.
+    if (turn.isOnlyTurn) running.endInput();
     const first = await Promise.race([answered.then((answer) => ({ answer })), running.ended]);
     if ("answer" in first) return replyFrom(first.answer);
     if (running.hasOverflowed) throw tooLong("A line of the command's output");

@@ -5,8 +5,6 @@ import { SetupError } from "../../core/errors.js";
 import { preview } from "../../core/json.js";
 import { checkByRules } from "../../core/option-rules.js";
 import { keepSecretsOf } from "../../privacy/secrets.js";
-import { checkCommand } from "./command-line.js";
-import { sourcesOf } from "./command-sources.js";
 import { callSpreadOf, isText, OUTSIDE_RULES, type OutsideOptions, TEXTS_BY_NAME } from "./options.js";
 
 export interface CommandOptions extends OutsideOptions {
@@ -47,9 +45,12 @@ export function command(line: string | readonly string[], options: CommandOption
   const agent: Agent = async (turn) => (await import("./command-turn.js")).takeTurn(given, turn);
   agent.settings = { adapter: "command", line, format: options.format };
   agent.callSpreadMs = callSpreadOf(options);
-  agent.sources = () => [...sourcesOf(given), ...(options.sources ?? []).map((path) => resolve(folder, path))];
+  agent.sources = async () => [
+    ...(await import("./command-sources.js")).sourcesOf(given),
+    ...(options.sources ?? []).map((path) => resolve(folder, path)),
+  ];
   agent.validate = async () => {
-    checkCommand(given);
+    (await import("./command-line.js")).checkCommand(given);
     // Loaded now, so that the first trial is not charged for the time.
     await import("./command-turn.js");
   };
