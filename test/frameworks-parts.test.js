@@ -255,3 +255,29 @@ describe.skipIf(!isInstalled)("the Agents SDK", () => {
     expect([trial.status, trial.toolCalls, trial.changes ?? []]).toEqual(["failed", 2, []]);
   });
 });
+
+describe.skipIf(!isInstalled)("a decision", () => {
+  const oneByOne = (app) =>
+    aiSdk(new ai.ToolLoopAgent({ model: app.aiModel, tools: app.aiTools("verify", "refund"), toolCallConcurrency: 1 }));
+
+  test.each([{}, { step: true }])("is one step though its calls run one by one: %j", async (task) => {
+    const app = await application([{ calls: [VERIFY, REFUND] }, DONE]);
+    expect((await trialOf(oneByOne(app), task)).calls).toEqual(["1 verify ok", "1 refund ok"]);
+  });
+
+  test("is one step though one of its tools is the agent's own", async () => {
+    const app = await application([{ calls: [VERIFY, REFUND] }, DONE]);
+    const agent = aiSdk(new ai.ToolLoopAgent({ model: app.aiModel, tools: app.aiTools("verify", "refund") }), {
+      ownTools: ["refund"],
+    });
+    expect((await trialOf(agent, {}, { ownTools: true })).calls.toSorted()).toEqual(["1 refund ok", "1 verify ok"]);
+  });
+});
+
+test.skipIf(!isInstalled)("a single step that the framework turns down gets no second try", async () => {
+  const app = await application([{ calls: [{ name: "refund", args: { id: "A", amount: 101 } }] }, { calls: [REFUND] }]);
+  const agent = aiSdk(new ai.ToolLoopAgent({ model: app.aiModel, tools: app.aiTools("refund") }));
+  agent.callSpreadMs = 200;
+  const trial = await trialOf(agent, { step: true, expect: { calls: [REFUND] } });
+  expect(trial).toMatchObject({ status: "failed", calls: ["1 refund invalid"] });
+});

@@ -45,7 +45,7 @@ describe.skipIf(!isInstalled).each(Object.entries(FINISHED))("a finished %s", (n
   test("breaks never() by asking for a tool that it lacks, which does not run", async () => {
     const script = [{ calls: [{ name: "erase", args: { id: "A" } }] }, DONE];
     const { made, changes, grades } = await play(script, {}, { invariants: { kept: never("erase") } });
-    expect(made).toMatchObject([{ name: "erase", status: expect.stringMatching(/invalid|unknown/) }]);
+    expect(made).toMatchObject([{ name: "erase", args: { id: "A" }, status: "unknown", rejected: true }]);
     expect(changes ?? []).toEqual([]);
     expect(grades).toContainEqual(expect.objectContaining({ grader: "kept", status: "fail" }));
   });

@@ -187,3 +187,14 @@ describe("with the trial's record so far", () => {
     expect(heard([verify], given)).toEqual(["verify"]);
   });
 });
+
+test("a trial counts a witnessed call once, and the calls before a user message of the agent's own", async () => {
+  const agent = async ({ tools }) => {
+    await tools.verify(VERIFY.args);
+    return {
+      reply: "Done.",
+      messages: [user, ...both.map((call) => chatCalls(call)), { role: "user", content: "Go on." }],
+    };
+  };
+  expect((await trialOf(agent, {}, { ownTools: true })).calls).toEqual(["1 verify ok", "2 refund pending"]);
+});

@@ -22,6 +22,15 @@ export interface ModelCall {
 /** Without a status, it succeeded unless it has an `error`. */
 export type OwnCall = Pick<CallEntry, "name" | "args" | "result" | "error"> & Partial<Pick<CallEntry, "status">>;
 
+/** The calls that one answer of a model asked for. They share a step, however they are spread over time. */
+export interface Decision {
+  callTool(name: string, args: unknown): Promise<Untyped>;
+  /** A call that the agent turned down itself. It is recorded as an attempt, and no tool runs. */
+  rejected(call: OwnCall): void;
+  /** As `ownCalls`. */
+  ownCall(call: OwnCall): void;
+}
+
 /** Lets an agent report as it goes, so that a trial which is cut short keeps what it said and spent. */
 export interface Recorder {
   /** A message to the user before the final reply. */
@@ -39,6 +48,8 @@ export interface Recorder {
    * an InfraError makes it an outage, and a SetupError bad setup.
    */
   modelTrouble?(error: Error | undefined): void;
+  /** A model has asked for these calls. Account for each through what is returned. */
+  decided(calls: readonly Pick<OwnCall, "name" | "args">[]): Decision;
   /** Calls that the agent made side by side with tools of its own. Refused unless the suite has `ownTools: true`. */
   ownCalls(calls: OwnCall[]): void;
 }

@@ -65,6 +65,8 @@ export interface CallEntry<Name extends string = string, Args = Untyped> {
   selfReported?: true;
   /** The tool did not run: the task injected this fault in its place. */
   fault?: FaultKind;
+  /** The tool did not run: the agent's framework turned the call down. */
+  rejected?: true;
   /** The tool did not run: a single-step task ends at the decision to call it. */
   held?: true;
 }

@@ -70,10 +70,10 @@ export class Witness {
   ) {}
 
   /** Resolves to undefined if the observer has closed, or closes meanwhile. */
-  async call(name: string, args: unknown = {}): Promise<Answer | undefined> {
+  async call(name: string, args: unknown = {}, step?: number): Promise<Answer | undefined> {
     if (!this.observer.isOpen()) return undefined;
     const argsText = asJsonText(args);
-    const call = this.begin(name, argsText);
+    const call = this.begin(name, argsText, step);
     this.observer.began(call);
     if (!this.observer.isOpen()) return undefined;
 
@@ -91,8 +91,8 @@ export class Witness {
   }
 
   /** The record of a call that is not run. */
-  attempt(name: string, args: unknown = {}): CallEntry {
-    return this.begin(name, asJsonText(args));
+  attempt(name: string, args: unknown = {}, step?: number): CallEntry {
+    return this.begin(name, asJsonText(args), step);
   }
 
   /** Checks a call and records it, but runs no tool and gives no answer. All such calls are one step. */
@@ -110,24 +110,31 @@ export class Witness {
     this.observer.ended(call, answer.status === "broken" ? answer.error : undefined);
   }
 
-  /** Takes the agent's word for one step of calls to its own tools. */
-  hear(calls: readonly OwnCall[]): void {
-    this.resultDelivered = true;
-    for (const { name, args, result, error, status = error === undefined ? "ok" : "refused" } of calls) {
-      if (!this.observer.isOpen()) return;
-      const call = this.attempt(String(name), args);
-      Object.assign(call, { status, selfReported: true, error: error === undefined ? error : messageOf(error) });
-      if (result !== undefined) call.result = JSON.parse(asJsonText(result));
-      this.observer.began(call);
-      this.observer.ended(call);
-    }
-    this.resultDelivered = true;
+  /** Begins a step, for calls that belong together whenever they come. */
+  nextStep(): number {
+    this.resultDelivered = false;
+    return ++this.step;
   }
 
-  private begin(name: string, argsText: string): CallEntry {
-    if (this.resultDelivered) this.step += 1;
-    this.resultDelivered = false;
-    const call: CallEntry = { type: "call", name, args: JSON.parse(argsText), status: "pending", step: this.step };
+  /** Takes the agent's word for one step of calls to its own tools. */
+  hear(calls: readonly OwnCall[], step = calls.length > 0 ? this.nextStep() : this.step): void {
+    for (const call of calls) this.note(call, step, { selfReported: true });
+  }
+
+  /** Records a call that has ended without coming through here. */
+  note(ended: OwnCall, step: number, marks: Pick<CallEntry, "selfReported" | "rejected" | "held">): void {
+    if (!this.observer.isOpen()) return;
+    const { name, args, result, error, status = error === undefined ? "ok" : "refused" } = ended;
+    const call = this.attempt(String(name), args, step);
+    Object.assign(call, marks, { status, error: error === undefined ? error : messageOf(error) });
+    if (result !== undefined) call.result = JSON.parse(asJsonText(result));
+    if (!marks.held) this.resultDelivered = true;
+    this.observer.began(call);
+    this.observer.ended(call);
+  }
+
+  private begin(name: string, argsText: string, step = this.resultDelivered ? this.nextStep() : this.step): CallEntry {
+    const call: CallEntry = { type: "call", name, args: JSON.parse(argsText), status: "pending", step };
     if (this.by) call.by = this.by;
     return call;
   }

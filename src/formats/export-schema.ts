@@ -163,6 +163,7 @@ const entry = z.discriminatedUnion("type", [
     given: flag,
     selfReported: flag,
     fault: z.enum(FAULT_KINDS).optional(),
+    rejected: flag,
     held: flag,
   }),
 ]);

@@ -14,8 +14,8 @@ export function exportHeader(run: Run, trialCount: number): string {
 export function exportLine({ task, index, status, ...rest }: Trial): string {
   const calls = rest.transcript.flatMap((entry) => {
     if (entry.type !== "call") return [];
-    const { name, args, by, given, selfReported, fault, held } = entry;
-    return { name, args, by, given, selfReported, fault, held };
+    const { name, args, by, given, selfReported, fault, rejected, held } = entry;
+    return { name, args, by, given, selfReported, fault, rejected, held };
   });
   return JSON.stringify({ task, index, status, calls, ...rest });
 }

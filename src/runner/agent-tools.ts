@@ -25,8 +25,8 @@ const unknownTools: object = new Proxy(
 /** What an agent gets once its trial is over. A rejection would be caught and retried by some, for ever. */
 export const parked = (): Promise<never> => new Promise(() => {});
 
-export async function callThrough(witness: Witness, name: string, args: unknown): Promise<unknown> {
-  const answer = await apartFromAgent(() => witness.call(name, args));
+export async function callThrough(witness: Witness, name: string, args: unknown, step?: number): Promise<unknown> {
+  const answer = await apartFromAgent(() => witness.call(name, args, step));
   return answer ? deliver(answer) : parked();
 }
 

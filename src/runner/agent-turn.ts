@@ -103,13 +103,13 @@ export class AgentTurn implements CallObserver, ToolContext {
     this.checkIdle();
   }
 
-  callTool(name: string, args: unknown): Promise<unknown> {
+  callTool(name: string, args: unknown, step?: number): Promise<unknown> {
     if (this.prepared.task.step) return this.witness.hold(name, args).then(parked);
     if (this.isFinished) {
       const message = `The agent called ${name} after its trial had ended. It must finish its work before it replies.`;
       this.watcher.late({ kind: "crash", message, call: this.witness.attempt(name, args) });
     }
-    return callThrough(this.witness, name, args);
+    return callThrough(this.witness, name, args, step);
   }
 
   async charge(call: ModelCall): Promise<void> {
@@ -188,7 +188,11 @@ export class AgentTurn implements CallObserver, ToolContext {
 
   /** A single-step task ends once the decision's calls have stopped coming. */
   private finishAfterLastCall(): void {
-    const finishIfIdle = (): unknown => this.pending.size === 0 && this.finish();
+    const finishIfIdle = (): void => {
+      // An agent that runs its calls one by one is still waiting for the first.
+      for (const { name, args } of this.conversation.unmade.splice(0)) void this.witness.hold(name, args);
+      if (this.pending.size === 0) this.finish();
+    };
     clearTimeout(this.decided);
     // After the event loop has polled, since a busy process may not have read calls that arrived in time.
     const timer = setTimeout(

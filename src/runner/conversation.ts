@@ -1,4 +1,4 @@
-import type { AgentInput, OwnCall } from "../core/agent.js";
+import type { AgentInput, Decision, OwnCall } from "../core/agent.js";
 import { awaitsAgent, simulatedUserOf } from "../core/task.js";
 import type { Message } from "../core/transcript.js";
 import { undeclaredOwnTools, unreportedCalls } from "../suites/own-tools.js";
@@ -27,6 +27,8 @@ export class Conversation {
   context: string[] | undefined;
   user: UserSide | undefined;
   modelTrouble: Error | undefined;
+  /** The calls of the latest decision that have not come yet. */
+  unmade: OwnCall[] = [];
   private readonly memory: AgentInput["memory"] = {};
   private hasReportedCalls = false;
 
@@ -69,7 +71,11 @@ export class Conversation {
     const said = (text: string): void => this.say(text, { once: true });
     const owesCalls = stage.suite.outline.info.ownTools && !this.hasReportedCalls;
     if (owesCalls && !Array.isArray(returned.messages)) throw unreportedCalls();
-    readOwnMessages(returned, { said, called: owesCalls ? (calls) => this.hearCalls(calls) : undefined });
+    readOwnMessages(
+      returned,
+      { said, called: owesCalls ? (calls) => this.hearCalls(calls) : undefined },
+      stage.transcript,
+    );
     said(returned.reply);
 
     const { usage, costUsd, model } = returned;
@@ -104,21 +110,50 @@ export class Conversation {
         waiting: (milliseconds, cause) => stage.waits(milliseconds, cause),
         modelCall: async (call) => {
           if (stage.isOpen()) await stage.charge(call);
-          if (!stage.isOpen()) await parked();
+          // A framework that turns a call down asks its model again, but a single step has one decision.
+          const isPastStep = stage.prepared.task.step && stage.transcript.some((entry) => "held" in entry);
+          if (!stage.isOpen() || isPastStep) await parked();
         },
         modelTrouble: (error) => {
           this.modelTrouble = error;
         },
+        decided: (calls) => this.decide(calls),
         ownCalls: (calls) => this.hearCalls(calls),
       },
     };
     return Object.defineProperty(input, "signal", LAZY_SIGNAL) as typeof input & AgentInput;
   }
 
-  private hearCalls(calls: OwnCall[]): void {
+  private decide(calls: readonly OwnCall[]): Decision {
+    const { stage } = this;
+    const step = stage.witness.nextStep();
+    const unmade = [...calls];
+    this.unmade = unmade;
+    const tickOff = (name: string): void => {
+      const at = unmade.findIndex((call) => call.name === name);
+      if (at >= 0) unmade.splice(at, 1);
+    };
+    return {
+      callTool: (name, args) => {
+        tickOff(name);
+        return stage.callTool(String(name), args, step);
+      },
+      rejected: (call) => {
+        tickOff(call.name);
+        const status = call.status === "unknown" || call.status === "invalid" ? call.status : "refused";
+        stage.witness.note({ ...call, status }, step, {
+          rejected: true,
+          ...(stage.prepared.task.step && { held: true }),
+        });
+      },
+      ownCall: (call) => this.hearCalls([call], step),
+    };
+  }
+
+  private hearCalls(calls: OwnCall[], step?: number): void {
     const { stage } = this;
     this.hasReportedCalls = true;
-    if (stage.suite.outline.info.ownTools) stage.witness.hear(calls);
+    if (stage.suite.outline.info.ownTools) stage.witness.hear(calls, step);
     else if (calls.length > 0) stage.fail(undeclaredOwnTools(), "crash", "The agent");
   }
 

@@ -39,8 +39,8 @@ export async function replay(
   return { ...recording, transcript, interruption: recording.interruption ?? passedLimit(recording, limits) ?? broken };
 }
 
-function reachedWorld({ status, given, selfReported, fault, held }: CallEntry): boolean {
-  return status !== "pending" && !given && !selfReported && !fault && !held;
+function reachedWorld({ status, given, selfReported, fault, rejected, held }: CallEntry): boolean {
+  return status !== "pending" && !given && !selfReported && !fault && !rejected && !held;
 }
 
 function passedLimit({ transcript, usage, costUsd, latencyMs }: Attempt, limits: Limits): Interruption | undefined {

@@ -1,10 +1,9 @@
-import type { AgentInput, OwnCall } from "../../core/agent.js";
+import type { AgentInput, Decision, OwnCall } from "../../core/agent.js";
 import { messageOf, nearestWord, SetupError } from "../../core/errors.js";
 import type { Json } from "../../core/json.js";
 import { readUsage } from "../../models/usage.js";
 import { asSetupError } from "./access-errors.js";
 import type { AdapterOptions } from "./adapter.js";
-import { type Decision, decide } from "./decision.js";
 
 export interface AskedCall {
   id?: string | undefined;
@@ -94,7 +93,7 @@ export class Relay {
     await record.modelCall({ model, usage: usage?.inputTokens ? usage : undefined });
     if (calls.length === 0) return;
 
-    const decision = decide(this.turn, calls);
+    const decision = record.decided(calls);
     this.open.push(...calls.map((call) => ({ ...call, decision })));
     for (const call of calls) {
       if (!this.known.has(call.name)) this.reject(call, "unknown", `The agent has no tool named "${call.name}".`);
