@@ -194,6 +194,18 @@ describe("a changed judge", () => {
   });
 });
 
+test("trials that another version or standing of a judge graded are not pooled", async () => {
+  const { make, state } = await fibJudge();
+  const same = { agentVersion: "1" };
+  const first = await freeze(make(undefined, same));
+  const again = (options) =>
+    baseline(make(undefined, { ...same, ...options }), { ...IN_MEMORY, seed: 2, baseline: first });
+  expect((await again()).tasks.t0.trials).toBe(20);
+  expect(await again(TRUSTED)).toMatchObject({ tasks: { t0: { trials: 10 } }, judges: [{ standing: "trusted" }] });
+  state.version = "v2";
+  expect(await again()).toMatchObject({ tasks: { t0: { trials: 10 } }, judges: [{ versions: ["v2"] }] });
+});
+
 test("a gate's figure for a judge is partial, unless a rule needs it", async () => {
   const { make } = await fibJudge();
   const say = (at) => (at === 0 ? "a fib" : "done");

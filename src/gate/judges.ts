@@ -64,6 +64,14 @@ export function versionsIn(grades: Grade[]): string[] {
   return [...new Set(grades.flatMap(({ judged }) => judged?.versions ?? []))].sort();
 }
 
+/** After a top-up, which may bring a task with a judge of its own, or a judge's first answers. */
+export function pooledJudges(earlier: BaselineJudge[], later: BaselineJudge[]): BaselineJudge[] {
+  return later.map((judge) => {
+    const known = earlier.find(({ name, fingerprint }) => name === judge.name && fingerprint === judge.fingerprint);
+    return { ...judge, versions: [...new Set([...(known?.versions ?? []), ...judge.versions])].sort() };
+  });
+}
+
 /** What a baseline keeps of a run's judges. */
 export function baselineJudges({ judges = [] }: Run, trials: TrialSummary[]): BaselineJudge[] {
   return judges.map((judge) => {

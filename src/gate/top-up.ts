@@ -10,6 +10,8 @@ import { sumOf } from "../stats/sums.js";
 import { baselineOf, toMeasured, whyUnfit } from "./baseline.js";
 import { measureChanges } from "./changes.js";
 import { ratesOf } from "./evidence.js";
+import { judgeChanges, judgeWeakenings, versionChanges } from "./judge-changes.js";
+import { pooledJudges } from "./judges.js";
 import { fromMeasured } from "./measures.js";
 import { isSequential } from "./task-trials.js";
 import { count, named, percent } from "./words.js";
@@ -36,7 +38,7 @@ export function topUpBaseline(
     notes: [{ rule: "not-pooled", message: `The run was not added to the baseline. ${reason}` }],
   });
   const later = baselineOf(run, trials);
-  const unfit = whyNotPoolable(baseline, run) ?? whyUnfit(later);
+  const unfit = whyNotPoolable(baseline, run, trials) ?? whyUnfit(later);
   if (unfit) return refuse(unfit);
 
   const entries = Object.entries(later.tasks).map(([id, after]) => {
@@ -73,18 +75,24 @@ export function topUpBaseline(
     ...(mustPassTrials !== undefined && { mustPassTrials }),
     policy,
     fingerprints,
+    ...(later.judges && { judges: pooledJudges(baseline.judges ?? [], later.judges) }),
     tasks: Object.fromEntries(tasks),
   };
   return { baseline: toppedUp, notes: [...summary(pairs, added), ...luckNotes(pairs, chances)] };
 }
 
-function whyNotPoolable(baseline: Baseline, run: Run): string | undefined {
+function whyNotPoolable(baseline: Baseline, run: Run, trials: TrialSummary[]): string | undefined {
   if (baseline.runs.includes(run.id)) return "It is counted there already.";
   if (isSequential(run)) return "A gate stops according to its results, which would bias the baseline.";
   if (run.onlyIndex !== undefined) return "A trial that was picked to be run again would bias the baseline.";
   if (run.traffic === "replay") return "A replay is no new evidence.";
   if (run.kind === "grade") return "Its trials repeat those of another run.";
-  const [change] = measureChanges(baseline.fingerprints, run.fingerprints);
+  const [change] = [
+    ...measureChanges(baseline.fingerprints, run.fingerprints),
+    ...judgeChanges(baseline, run),
+    ...judgeWeakenings(baseline, run),
+    ...versionChanges(baseline, trials),
+  ];
   return change && `Since the baseline was frozen, ${change}. Freeze a new one.`;
 }
 
