@@ -1,6 +1,6 @@
 import { type Command, InvalidArgumentError, Option } from "commander";
 import { TIERS } from "../core/run.js";
-import type { RunSettings } from "../runner/new-run.js";
+import type { RunSettings } from "../runner/run-settings.js";
 
 export interface StoreOptions {
   store?: string;

@@ -4,6 +4,7 @@ import type { Plan } from "../core/plan.js";
 import type { RunResult } from "../core/result.js";
 import type { Trial } from "../core/trial.js";
 import type { VariantTable } from "../core/variants.js";
+import type { CompareTrialsOptions, TrialComparison } from "../judges/options.js";
 import type { Suite } from "../suites/suite.js";
 import type { BaselineOptions, GateOptions, PlanOptions, RunOptions } from "./library-options.js";
 
@@ -41,4 +42,13 @@ export async function trialsOf(
   options: Pick<RunOptions, "store"> = {},
 ): Promise<Trial[]> {
   return (await import("./library.js")).trialsOf(result, options);
+}
+
+/** Asks a model, in both orders, which of two trials is better. Rejects with an InfraError if it gets no answer. */
+export async function compareTrials(
+  first: Pick<Trial, "transcript" | "reply">,
+  second: Pick<Trial, "transcript" | "reply">,
+  options: CompareTrialsOptions,
+): Promise<TrialComparison> {
+  return (await import("../suites/compare-trials.js")).compareTrials(first, second, options);
 }

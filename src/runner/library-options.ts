@@ -5,7 +5,7 @@ import { TIERS } from "../core/run.js";
 import { ProblemList } from "../suites/places.js";
 import { concurrencySchema, trialsSchema } from "../suites/schemas.js";
 import { shapeProblems } from "../suites/shape.js";
-import type { RunSettings } from "./new-run.js";
+import type { RunSettings } from "./run-settings.js";
 
 export interface RunOptions extends Omit<RunSettings, "task" | "tag" | "variant"> {
   /** Runs this variant in place of the suite's own agent. */

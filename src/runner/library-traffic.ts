@@ -3,8 +3,8 @@ import type { Note } from "../core/result.js";
 import type { PreparedSuite } from "../suites/prepared.js";
 import type { Suite } from "../suites/suite.js";
 import type { Lane } from "./lane.js";
-import type { RunSettings } from "./new-run.js";
 import { Recordings, safeName } from "./recordings.js";
+import type { RunSettings } from "./run-settings.js";
 import { keepRecordingsIn, recordingsBeside, startRecording, withRecordings } from "./traffic.js";
 
 export interface LibraryTraffic {

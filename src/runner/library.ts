@@ -25,10 +25,11 @@ import {
   type RunOptions,
 } from "./library-options.js";
 import type { LibraryTraffic } from "./library-traffic.js";
-import { checkSelection, type RunSettings } from "./new-run.js";
+import { checkSelection } from "./new-run.js";
 import { afterBaselineRun, baselineRun } from "./next-baseline.js";
 import { baselineUse, type Command, planOf, planRuns } from "./plan-runs.js";
 import { inResumedMode, lanesFor } from "./resume.js";
+import type { RunSettings } from "./run-settings.js";
 import { checkTraffic, mayBeTaped } from "./traffic-mode.js";
 
 /** Where each result's trials are: a folder, or a store in memory that lives as long as the result. */

@@ -4,33 +4,12 @@ import { SetupError, suggest } from "../core/errors.js";
 import type { Run, RunKind } from "../core/run.js";
 import type { SuiteInfo, TaskInfo } from "../core/suite-info.js";
 import type { SuiteOutline } from "../suites/prepared.js";
+import type { RunSettings, Selection } from "./run-settings.js";
 import { randomSeed } from "./seed.js";
-import { type TrafficSettings, trafficOf } from "./traffic-mode.js";
+import { trafficOf } from "./traffic-mode.js";
 
 /** Both the size of a baseline and the budget of a gate, for each task. */
 export const DEFAULT_GATE_TRIALS = 10;
-
-export interface Selection {
-  /** Only the tasks with these ids. */
-  task?: string[];
-  /** Only the tasks with one of these tags. */
-  tag?: string[];
-}
-
-export interface RunSettings extends Selection, TrafficSettings {
-  /** For each task. For a gate it is the budget, of which it uses what the verdict needs. */
-  trials?: number;
-  /** Runs only the trial with this index, of each task. */
-  index?: number;
-  /** Default: a random one, which is stored with the run. */
-  seed?: number;
-  /** Accepts changes that weaken the gate or alter what is measured. */
-  approve?: boolean;
-  /** Only these of the suite's variants. */
-  variant?: string[];
-  /** In US dollars. It takes the place of the policy's `maxSpendUsd`. */
-  maxSpend?: number;
-}
 
 /** The header of a run that is about to start. */
 export function newRun(outline: SuiteOutline, kind: RunKind, settings: RunSettings, baseline?: Baseline): Run {

@@ -10,7 +10,8 @@ import { checkRefresh } from "../gate/refresh.js";
 import { topUpBaseline } from "../gate/top-up.js";
 import type { Store } from "../store/store.js";
 import type { SuiteOutline } from "../suites/prepared.js";
-import { newRun, type RunSettings, withTasks } from "./new-run.js";
+import { newRun, withTasks } from "./new-run.js";
+import type { RunSettings } from "./run-settings.js";
 
 /** What becomes of a baseline after a run. Without `baseline`, the old one stays. */
 export interface BaselineUpdate {

@@ -5,7 +5,8 @@ import type { Run, Tier } from "../core/run.js";
 import { planGate } from "../gate/plan.js";
 import { capOf } from "../gate/spend-cap.js";
 import type { SuiteOutline } from "../suites/prepared.js";
-import { DEFAULT_GATE_TRIALS, newIdentity, newRun, type RunSettings } from "./new-run.js";
+import { DEFAULT_GATE_TRIALS, newIdentity, newRun } from "./new-run.js";
+import type { RunSettings } from "./run-settings.js";
 
 export type Command = "run" | "gate";
 

@@ -7,7 +7,7 @@ import type { TrialSummary } from "../core/trial.js";
 import { createSchedule } from "../gate/schedule.js";
 import type { Store } from "../store/store.js";
 import { agentLane, type Lane } from "./lane.js";
-import type { RunSettings } from "./new-run.js";
+import type { RunSettings } from "./run-settings.js";
 
 const AGENT_CHANGED = "the eval file or the agent has changed";
 

@@ -4,9 +4,9 @@ import type { Note } from "../core/result.js";
 import { standInKeys } from "../models/traffic/vendors.js";
 import type { PreparedSuite } from "../suites/prepared.js";
 import type { Lane } from "./lane.js";
-import type { RunSettings } from "./new-run.js";
 import { shownPath } from "./recording-files.js";
 import { type RecordingKey, Recordings, type RecordingsIndex } from "./recordings.js";
+import type { RunSettings } from "./run-settings.js";
 
 const chosen = new WeakMap<PreparedSuite, Recordings>();
 

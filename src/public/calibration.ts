@@ -1,1 +1,0 @@
-export type { Calibration, DimensionAgreement } from "../core/calibration.js";

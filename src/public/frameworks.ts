@@ -1,8 +1,0 @@
-export {
-  type AiSdkOptions,
-  aiSdk,
-  type LangChainOptions,
-  langChain,
-  type OpenaiAgentsOptions,
-  openaiAgents,
-} from "../agents/frameworks/adapters.js";

@@ -1,1 +1,0 @@
-export type { ReplayOptions } from "../models/traffic/options.js";
