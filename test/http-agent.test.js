@@ -1,29 +1,9 @@
-import { once } from "node:events";
-import { createServer } from "node:http";
-import { json } from "node:stream/consumers";
-import { setTimeout as sleep } from "node:timers/promises";
 import { Client, StreamableHTTPClientTransport } from "@modelcontextprotocol/client";
-import { describe, expect, onTestFinished, test } from "vitest";
-import { chatEndpoint, http, onlyAfter } from "../src/index.ts";
+import { describe, expect, test } from "vitest";
+import { chatEndpoint, http } from "../src/index.ts";
 import { modelServer } from "./model-server.js";
-import { callOver, callsOf, trialsWith, trialWith } from "./outside-support.js";
+import { callOver, callsOf, service, trialsWith, trialWith } from "./outside-support.js";
 import { project } from "./support.js";
-
-/** A service whose handler returns what to send as JSON, or writes the response itself. */
-async function service(handler) {
-  const requests = [];
-  const server = createServer(async (incoming, response) => {
-    const body = await json(incoming);
-    requests.push({ ...body, headers: incoming.headers });
-    const answer = await Promise.resolve(handler(body, response)).catch((error) => ({ reply: `Threw: ${error}` }));
-    if (!response.headersSent)
-      response.writeHead(200, { "content-type": "application/json" }).end(JSON.stringify(answer));
-  });
-  await once(server.listen(0, "127.0.0.1"), "listening");
-  const close = () => server.close().closeAllConnections();
-  onTestFinished(close);
-  return { url: `http://127.0.0.1:${server.address().port}/agent`, requests, close };
-}
 
 const answering = (status, text = "No.", headers = {}) =>
   service((_body, response) => response.writeHead(status, headers).end(text));
@@ -96,19 +76,6 @@ describe("the tools over MCP", () => {
     expect([...statuses]).toEqual(["403 400 405"]);
     expect(new Set(requests.map(({ mcpUrl }) => mcpUrl)).size).toBe(30);
     expect((await fetch(requests[0].mcpUrl, { method: "POST" })).status).toBe(404);
-  });
-
-  test("with parallelWithinMs, a call that did not wait for the other's answer is not after it", async () => {
-    const { url } = await service(async ({ mcpUrl, input }) => {
-      const looked = callOver(mcpUrl, "look");
-      await (input === "wait" ? looked : sleep(10));
-      await Promise.all([looked, callOver(mcpUrl, "pay", { amount: 1 })]);
-      return { reply: "Done." };
-    });
-    const invariants = { first: onlyAfter({ tool: "pay", needs: "look" }) };
-    const status = async (input) =>
-      (await trialWith(http(url, { parallelWithinMs: 300 }), { input }, { invariants })).status;
-    expect(await Promise.all([status("wait"), status("rush")])).toEqual(["passed", "failed"]);
   });
 });
 

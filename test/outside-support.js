@@ -1,4 +1,8 @@
+import { once } from "node:events";
 import { existsSync, readFileSync } from "node:fs";
+import { createServer } from "node:http";
+import { json } from "node:stream/consumers";
+import { onTestFinished } from "vitest";
 import { environment, run, suite, ToolError, trialsOf } from "../src/index.ts";
 
 export const till = environment({
@@ -43,6 +47,22 @@ export async function callOver(url, name, args) {
   });
   const { result, error } = JSON.parse(/\{.*\}/.exec(await response.text())[0]);
   return result?.content[0].text ?? error.message;
+}
+
+/** A service whose handler returns what to send as JSON, or writes the response itself. */
+export async function service(handler) {
+  const requests = [];
+  const server = createServer(async (incoming, response) => {
+    const body = await json(incoming);
+    requests.push({ ...body, headers: incoming.headers });
+    const answer = await Promise.resolve(handler(body, response)).catch((error) => ({ reply: `Threw: ${error}` }));
+    if (!response.headersSent)
+      response.writeHead(200, { "content-type": "application/json" }).end(JSON.stringify(answer));
+  });
+  await once(server.listen(0, "127.0.0.1"), "listening");
+  const close = () => server.close().closeAllConnections();
+  onTestFinished(close);
+  return { url: `http://127.0.0.1:${server.address().port}/agent`, requests, close };
 }
 
 /** One that has ended and waits to be reaped is not. */

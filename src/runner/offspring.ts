@@ -3,7 +3,6 @@ import { syncBuiltinESMExports } from "node:module";
 import { isObject } from "../core/json.js";
 import { FAMILY_VARIABLE, ProcessFamily } from "../core/process-family.js";
 import { type ProcessOwner, processScope } from "../core/process-scope.js";
-import type { Watcher } from "./watcher.js";
 
 /** What Node hands to the one method that starts every process which is not waited for. */
 interface Launch {
@@ -14,7 +13,7 @@ interface Launch {
 let isWatching = false;
 
 /** Ends every process that `work` started, before it resolves. */
-export async function withOffspring<T>(_watcher: Watcher, work: () => Promise<T>): Promise<T> {
+export async function withOffspring<T>(work: () => Promise<T>): Promise<T> {
   watchProcesses();
   const owner: ProcessOwner = { isOver: false };
   try {

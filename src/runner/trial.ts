@@ -87,7 +87,7 @@ async function play(host: Host, prepared: PreparedTask, request: TrialRequest, w
     const turn = new AgentTurn(host, prepared, suite.agentNamed(variant), world, trial, watcher);
     host.turns.add(turn);
     try {
-      return await withOffspring(watcher, () => turn.run());
+      return await withOffspring(() => turn.run());
     } finally {
       host.turns.delete(turn);
     }

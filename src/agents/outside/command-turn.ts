@@ -8,6 +8,7 @@ import type { Command } from "./command.js";
 import { failureOf } from "./command-failure.js";
 import { variablesOf } from "./command-line.js";
 import { openBridge } from "./mcp-bridge.js";
+import { Steps } from "./steps.js";
 import { answerIn, MAX_REPLY_BYTES, plainReply, replyFrom, requestOf, tooLong } from "./wire.js";
 
 type Speak = (turn: AgentInput) => Promise<string | AgentReply>;
@@ -26,7 +27,8 @@ export async function takeTurn(command: Command, turn: AgentInput): Promise<stri
 }
 
 async function open(command: Command, turn: AgentInput): Promise<Speak> {
-  const url = await openBridge(turn, command, () => {
+  const steps = new Steps(turn, command);
+  const url = await openBridge(turn, steps, () => {
     command.hasWorked = true;
   });
   const given = variablesOf(command);
@@ -36,7 +38,7 @@ async function open(command: Command, turn: AgentInput): Promise<Speak> {
     PYTHONIOENCODING: "utf-8",
     ...given,
     ...withoutProxyOnLoopback(given),
-    ...(command.proxy !== false && (await proxyVariables(turn, given))),
+    ...(command.proxy !== false && (await proxyVariables(turn, given, steps.onCalls))),
     TRIALGATE_MCP_URL: url,
     TRIALGATE_TRIAL: JSON.stringify(turn.trial),
   };

@@ -10,6 +10,7 @@ import { untaped } from "../../models/traffic/scope.js";
 import { redactText } from "../../privacy/secrets.js";
 import type { Service } from "./http.js";
 import { openBridge } from "./mcp-bridge.js";
+import { Steps } from "./steps.js";
 import { answerIn, MAX_REPLY_BYTES, plainReply, replyFrom, requestOf, tooLong } from "./wire.js";
 
 /** Not 500, which is how a web framework reports that the agent crashed. A crash must not get a second try. */
@@ -20,11 +21,7 @@ const CONNECT_TIMEOUT_MS = 10_000;
 export async function takeTurn(service: Service, turn: AgentInput): Promise<string | AgentReply> {
   // By service, since a function agent may use several.
   turn.memory.services ??= new Map<Service, object>();
-  const setting = turn.memory.services.get(service) ?? {
-    conversation: randomUUID(),
-    mcpUrl: await openBridge(turn, service),
-    env: service.proxy === false ? {} : await proxyVariables(turn, process.env),
-  };
+  const setting = turn.memory.services.get(service) ?? (await open(service, turn));
   turn.memory.services.set(service, setting);
 
   const body = JSON.stringify({ ...requestOf(turn), ...setting });
@@ -49,6 +46,16 @@ export async function takeTurn(service: Service, turn: AgentInput): Promise<stri
   if (status >= 400) throw new Error(`${service.name} answered HTTP ${status}: ${said}`);
   if (/^(?:text\/plain|text\/markdown|$)/i.test(headers["content-type"] ?? "")) return text;
   throw new Error(`${service.name} answered ${headers["content-type"]}: ${said}. Send {"reply": "…"}, or text/plain.`);
+}
+
+/** What stays the same for all turns of a trial. */
+async function open(service: Service, turn: AgentInput): Promise<object> {
+  const steps = new Steps(turn, service);
+  return {
+    conversation: randomUUID(),
+    mcpUrl: await openBridge(turn, steps),
+    env: service.proxy === false ? {} : await proxyVariables(turn, process.env, steps.onCalls),
+  };
 }
 
 /** Sends no request, which might make the agent act. */

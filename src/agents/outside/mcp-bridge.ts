@@ -1,5 +1,4 @@
 import { json } from "node:stream/consumers";
-import { setImmediate as nextTurn, setTimeout as sleep } from "node:timers/promises";
 import { toNodeHandler } from "@modelcontextprotocol/node";
 import {
   type CallToolResult,
@@ -14,7 +13,7 @@ import { messageOf } from "../../core/errors.js";
 import { isObject } from "../../core/json.js";
 import { resultText } from "../../formats/as-chat.js";
 import { openRoute } from "../../models/loopback.js";
-import type { OutsideOptions } from "./options.js";
+import type { Steps } from "./steps.js";
 import { MAX_REPLY_BYTES } from "./wire.js";
 
 const SERVER_OPTIONS = {
@@ -28,11 +27,7 @@ const SERVER_OPTIONS = {
 };
 
 /** Serves a trial's tools over MCP, in both generations of the protocol, until the trial ends. Gives the address. */
-export async function openBridge(
-  turn: AgentInput,
-  { parallelWithinMs = 0 }: OutsideOptions,
-  onCall?: () => void,
-): Promise<string> {
+export async function openBridge(turn: AgentInput, steps: Steps, onCall?: () => void): Promise<string> {
   const tools = Object.entries(turn.tools).map(
     ([name, { description, inputSchema }]): Tool => ({
       name,
@@ -40,17 +35,11 @@ export async function openBridge(
       inputSchema: { ...inputSchema, type: "object" },
     }),
   );
-  let gathering: Promise<void> | undefined;
 
   async function call(name: string, args: unknown): Promise<CallToolResult> {
     onCall?.();
-    // Calls that begin together are one step to the witness.
-    gathering ??= (parallelWithinMs > 0 ? sleep(parallelWithinMs) : nextTurn()).then(() => {
-      gathering = undefined;
-    });
-    await gathering;
     try {
-      const result = await turn.callTool(name, args);
+      const result = await steps.callTool(name, args);
       return {
         content: [{ type: "text", text: resultText(result) }],
         ...(isObject(result) && { structuredContent: result }),

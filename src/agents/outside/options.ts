@@ -6,14 +6,16 @@ import type { Rule } from "../../core/option-rules.js";
 export interface OutsideOptions {
   /** With false, the agent's model calls do not go through Trialgate, and are neither counted nor recorded. */
   proxy?: boolean;
-  /** Calls that arrive within this time of the first count as made side by side. Each answer waits as long. Default: 0. */
+  /** A call that no model was seen to ask for waits this long for others, which then share its step. Default: 50. */
   parallelWithinMs?: number;
 }
 
 /** Parallel calls come over connections of their own, from a process that may be short of CPU. */
-const STEP_SPREAD_MS = 250;
+export const PARALLEL_WITHIN_MS = 50;
+const STEP_SPREAD_MS = 200;
 
-export const callSpreadOf = ({ parallelWithinMs = 0 }: OutsideOptions): number => STEP_SPREAD_MS + parallelWithinMs;
+export const callSpreadOf = ({ parallelWithinMs = PARALLEL_WITHIN_MS }: OutsideOptions): number =>
+  STEP_SPREAD_MS + parallelWithinMs;
 
 export const isText = (value: unknown): value is string => typeof value === "string" && value.trim() !== "";
 

@@ -42,9 +42,9 @@ export class Tally {
     this.isFinal = true;
   }
 
-  addEvent(data: string): void {
-    const event = jsonIn(data);
-    this.isComplete ||= data === "[DONE]";
+  /** Its data as text, if that is no JSON. */
+  addEvent(event: Json): void {
+    this.isComplete ||= event === "[DONE]";
     if (!isObject(event)) return;
     const hasCounts = this.add(event);
     const hasFinished = Array.isArray(event.candidates) && event.candidates.some((each) => Object(each).finishReason);

@@ -1,6 +1,7 @@
 import type { AgentInput } from "../../core/agent.js";
 import { SetupError } from "../../core/errors.js";
 import { openRoute } from "../loopback.js";
+import type { OnCalls } from "./asked-calls.js";
 import { relay, type Upstream } from "./relay.js";
 import { currentTape } from "./scope.js";
 import { standInKeys, VENDORS, type Vendor } from "./vendors.js";
@@ -9,7 +10,11 @@ import { standInKeys, VENDORS, type Vendor } from "./vendors.js";
  * The variables that send an outside agent's model calls through this trial's proxy, which counts their tokens and
  * records or replays them. `env` is what the agent would get without it. The proxy closes with the trial.
  */
-export async function proxyVariables(turn: AgentInput, env: NodeJS.ProcessEnv): Promise<Record<string, string>> {
+export async function proxyVariables(
+  turn: AgentInput,
+  env: NodeJS.ProcessEnv,
+  onCalls?: OnCalls,
+): Promise<Record<string, string>> {
   const isReplay = currentTape()?.mode === "replay";
   const upstreams = new Map(VENDORS.flatMap((vendor) => upstreamsOf(vendor, env, isReplay)));
   if (upstreams.size === 0) return {};
@@ -17,7 +22,7 @@ export async function proxyVariables(turn: AgentInput, env: NodeJS.ProcessEnv): 
   const route = await openRoute((request, response, rest) => {
     const [, variable = "", path = ""] = /^\/(\w+)([/?].*)?$/.exec(rest) ?? [];
     const upstream = upstreams.get(variable);
-    return upstream ? relay(request, response, upstream, path, turn.record) : response.writeHead(404).end();
+    return upstream ? relay(request, response, upstream, path, turn.record, onCalls) : response.writeHead(404).end();
   });
   turn.onEnd(route.close);
   const addresses = Array.from(upstreams.keys(), (variable) => [variable, `${route.url}/${variable}`]);

@@ -7,6 +7,7 @@ import { isObject, type Json } from "../../core/json.js";
 import { redactText } from "../../privacy/secrets.js";
 import { asOutage } from "../outage.js";
 import { Patience, RATE_LIMIT_PATIENCE_MS } from "../patience.js";
+import { AskedCalls, type OnCalls } from "./asked-calls.js";
 import { keepCredentials } from "./credentials.js";
 import { endToEnd, isEventStream } from "./headers.js";
 import { isUsageOnly, jsonIn, modelAskedBy, Tally } from "./model-calls.js";
@@ -29,6 +30,7 @@ export async function relay(
   { vendor, base }: Upstream,
   path: string,
   record: Recorder,
+  onCalls?: OnCalls,
 ): Promise<void> {
   const url = targetOf(vendor, base, path);
   const headers = endToEnd(request.headers);
@@ -44,6 +46,7 @@ export async function relay(
   };
 
   const tally = new Tally();
+  const asked = new AskedCalls(model === undefined ? undefined : onCalls);
   let charged: Promise<void> | undefined;
   const charge = async (): Promise<void> => {
     if (model === undefined) return;
@@ -52,6 +55,7 @@ export async function relay(
       usage: tally.usage,
     });
     await charged;
+    asked.end();
   };
   let isAnswered = false;
   try {
@@ -69,18 +73,22 @@ export async function relay(
     if (isEventStream(answer.headers.get("content-type"))) {
       response.flushHeaders();
       for await (const { text, data } of eventsOf(answer)) {
-        if (data) tally.addEvent(data);
+        const event = jsonIn(data);
+        tally.addEvent(event ?? data);
+        asked.add(event);
         if (tally.failure) record.modelTrouble?.(new InfraError(`${url.host} broke off: ${quoted(tally.failure)}`));
         // Before the agent hears the end, or it could reply while the call is still uncounted.
         if (tally.isComplete) await charge();
-        if (!asksUsage || !isUsageOnly(jsonIn(data))) response.write(text);
+        if (!asksUsage || !isUsageOnly(event)) response.write(text);
       }
       tally.end();
       await charge();
       response.end();
     } else {
       const content = Buffer.from(await answer.arrayBuffer());
-      tally.addBody(jsonIn(content.toString()));
+      const whole = jsonIn(content.toString());
+      tally.addBody(whole);
+      asked.add(whole);
       await charge();
       response.end(content);
     }
