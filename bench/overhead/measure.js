@@ -56,3 +56,8 @@ function whileAlive(read) {
     if (error.code !== "ENOENT" && error.code !== "ESRCH") throw error;
   }
 }
+
+export function median(values) {
+  const sorted = values.toSorted((a, b) => a - b);
+  return (sorted[Math.floor((sorted.length - 1) / 2)] + sorted[Math.floor(sorted.length / 2)]) / 2;
+}

@@ -5,7 +5,7 @@ import { availableParallelism, cpus, tmpdir } from "node:os";
 import { join } from "node:path";
 import { fileURLToPath } from "node:url";
 import { parseArgs } from "node:util";
-import { peakMemory, wallTime } from "./measure.js";
+import { median, peakMemory, wallTime } from "./measure.js";
 
 const here = fileURLToPath(new URL(".", import.meta.url));
 const cli = join(here, "../../dist/cli.js");
@@ -65,11 +65,6 @@ async function interleaved(measure, scenario, repeats) {
     for (const at of repeat % 2 ? [1, 0] : [0, 1]) figures[at].push(await measureOnce(measure, SIDES[at], scenario));
   }
   return figures;
-}
-
-function median(values) {
-  const sorted = values.toSorted((a, b) => a - b);
-  return (sorted[Math.floor((sorted.length - 1) / 2)] + sorted[Math.floor(sorted.length / 2)]) / 2;
 }
 
 function describeTimes(times, { tasks, delayMs, concurrency }) {

@@ -27,7 +27,7 @@ const orderId = z.string().describe("Such as A-1.");
 
 // As in a real shop, the tools refuse only the impossible. Keeping to the policy is the agent's job, and is tested.
 export const shop = sqliteEnvironment({
-  fixture: "./shop.sql",
+  fixture: new URL("./shop.sql", import.meta.url),
   // Two correct runs can differ in when, and in which order, they made their refunds.
   ignore: ["refunds.*.id", "refunds.*.created_at"],
   unordered: ["refunds"],

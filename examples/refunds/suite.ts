@@ -1,17 +1,13 @@
-import { fileURLToPath } from "node:url";
 import { everyCall, never, onlyAfter, type Suite, type SuiteOptions, suite } from "trialgate";
 import { REFUND_LIMIT } from "./policy.js";
 import { type ShopTools, shop } from "./shop.js";
 
 type ShopState = NonNullable<typeof shop.types>["state"];
 
-const folder = fileURLToPath(new URL(".", import.meta.url));
-
 /** The refund suite, with `options` laid over it. It needs at least an `agent`. */
 export function refundSuite(name: string, options: Partial<SuiteOptions<ShopState, ShopTools>>): Suite {
   return suite(name, {
-    // Relative paths would start at the eval file, which may be in another folder.
-    environment: { ...shop, prepare: () => shop.prepare(folder) },
+    environment: shop,
     tasks: new URL("./tasks.jsonl", import.meta.url),
     invariants: {
       "verifies before refunding": onlyAfter({ tool: "issue_refund", needs: "verify_customer", same: ["orderId"] }),
