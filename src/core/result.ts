@@ -67,6 +67,8 @@ export interface CorrectedRate {
 export interface JudgeFigures {
   name: string;
   standing: Standing;
+  /** Its calibration rests on labels that a model made. */
+  modelLabelled?: true;
   /** The model versions that answered. */
   versions: string[];
   /** A gate did not ask it about trials that had already failed, so it has no rate. */

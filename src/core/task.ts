@@ -112,6 +112,12 @@ export interface Task<State = Untyped, Tools = UntypedTools> {
   kind?: TaskKind;
   /** Why the task exists. */
   reason?: string;
+  /** What the user wants, in a word or two. `check` counts coverage by it. */
+  intent?: string;
+  /** The language of the user's messages, such as `de`. Default: `check` guesses it. */
+  language?: string;
+  /** A model wrote the task. */
+  synthetic?: boolean;
   /** Sources that a reply should rest on. */
   context?: string | string[];
   /** Changes to the start state. */

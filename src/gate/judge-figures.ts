@@ -26,7 +26,8 @@ export function withJudgeFigures(figures: Figures, run: Run, tasks: TaskTrials[]
     const versions = versionsIn(grades);
     const standing = grades.some(({ judged }) => judged?.standing === "uncalibrated") ? "uncalibrated" : judge.standing;
     const rates = partial.has(name) ? { partial: true as const, ...NO_RATES } : ratesOf(judge, versions, rated);
-    judges.push({ name, standing, versions, ...rates });
+    const modelLabelled = (standing === "calibrated" && judge.calibration?.labelledBy === "model") || undefined;
+    judges.push({ name, standing, modelLabelled, versions, ...rates });
     if (rates.corrected && standing !== "advisory" && trials.every((trial) => isDecidedBy(judge, trial)))
       correctedPassRate = { judge: name, ...rates.corrected };
   }

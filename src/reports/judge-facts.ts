@@ -10,7 +10,10 @@ const MAX_NAME_LENGTH = 60;
 export function judgeFacts({ judges = [], correctedPassRate }: RunResult): Fact[] {
   const facts = judges.slice(0, MAX_JUDGES).map((judge) => ({
     label: "Judge",
-    parts: [`${cut(judge.name, MAX_NAME_LENGTH)} (${judge.standing})`, ...rateParts(judge, !correctedPassRate)],
+    parts: [
+      `${cut(judge.name, MAX_NAME_LENGTH)} (${judge.standing}${judge.modelLabelled ? ", model-labelled" : ""})`,
+      ...rateParts(judge, !correctedPassRate),
+    ],
   }));
   const more = judges.length - MAX_JUDGES;
   return more > 0 ? [...facts, { label: "Judge", parts: [`and ${count(more)} more; --json lists all`] }] : facts;

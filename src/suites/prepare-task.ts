@@ -20,7 +20,7 @@ export const EXPECTATION_GRADERS = ["actions", "state", "unchanged", "calls", "s
 const ANSWER_JUDGE = judgeOfKind("answer", {});
 
 /** What a task is called and how it counts, as opposed to what it asks and how it is graded. */
-const LABELS = ["id", "tags", "mustPass", "kind", "reason"];
+const LABELS = ["id", "tags", "mustPass", "kind", "reason", "intent", "language", "synthetic"];
 
 export interface CheckedTask {
   prepared: PreparedTask;

@@ -135,6 +135,7 @@ async function prepareTasks(
     list.add(origin, checked.problems);
     if (suite.options.ownTools) list.add(origin, checkTaskForOwnTools(task));
     warnings.push(...checked.warnings.map((warning) => `${origin.label}: ${warning}`));
+    checked.prepared.line = row.line;
     tasks.set(task.id, checked.prepared);
     if (checked.prepared.graders.some(({ grader }) => grader.judge))
       judged.push({ prepared: checked.prepared, origin });

@@ -14,6 +14,8 @@ import type { SuiteJudges } from "./suite-judges.js";
 
 export interface PreparedTask {
   task: Task;
+  /** Where it begins in the task file. */
+  line?: number;
   /** The environment's tools, and the task's own. */
   tools: Toolbox;
   /** The simulated user's. */

@@ -78,6 +78,9 @@ export const taskSchema = z.strictObject({
   mustPass: z.boolean().optional(),
   kind: z.enum(["regression", "capability"]).optional(),
   reason: z.string().optional(),
+  intent: name.optional(),
+  language: name.optional(),
+  synthetic: z.boolean().optional(),
   context: texts.optional(),
   state: z.unknown().optional(),
   tools: recordOf(cannedTool).optional(),
@@ -125,6 +128,8 @@ export const suiteSchema = z.strictObject({
     (value) => Array.isArray(value) || typeof value === "string" || value instanceof URL,
     "It must be a list of tasks or the path of a task file.",
   ),
+  owner: name.optional(),
+  reviewed: z.iso.date("a date such as 2027-01-31").optional(),
   invariants: graders.optional(),
   graders: graders.optional(),
   scoring: z

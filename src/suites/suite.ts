@@ -24,6 +24,10 @@ export interface SuiteOptions<State = Untyped, Tools = UntypedTools> {
   agentVersion?: string;
   /** The tasks, or the path of a task file, relative to the eval file. */
   tasks: readonly Task<NoInfer<State>, NoInfer<Tools>>[] | string | URL;
+  /** Who answers for the tasks. */
+  owner?: string;
+  /** When a person last read the tasks, such as `2027-01-31`. */
+  reviewed?: string;
   /** Must hold in every trial, however it ends. One that is broken blocks. */
   invariants?: Record<string, Grader<NoInfer<State>, NoInfer<Tools>>>;
   /** Applied to every task, besides its own. */
