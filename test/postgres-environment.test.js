@@ -1,7 +1,7 @@
 import { execFileSync } from "node:child_process";
 import { join } from "node:path";
 import { setTimeout as sleep } from "node:timers/promises";
-import { postgresEnvironment, ToolError } from "trialgate";
+import { baseline, postgresEnvironment, suite, ToolError } from "trialgate";
 import { afterAll, afterEach, beforeAll, describe, expect, test } from "vitest";
 import { hasPostgres, postgresBin, startPostgres } from "./postgres/server.js";
 import { project } from "./support.js";
@@ -20,6 +20,15 @@ const STAMPED = `
   CREATE TRIGGER stamped BEFORE INSERT ON notes FOR EACH ROW EXECUTE FUNCTION stamp();
   CREATE VIEW fresh AS SELECT * FROM notes WHERE at > now() - interval '1 hour';`;
 
+const REAL = String.raw`
+  CREATE TABLE migrations (name text, at timestamptz DEFAULT now()); INSERT INTO migrations VALUES ('first');
+  CREATE TABLE empty (n int);
+  CREATE TABLE "a b" (id int GENERATED ALWAYS AS IDENTITY PRIMARY KEY, twice int GENERATED ALWAYS AS (id * 2) STORED,
+    text text, doc jsonb, raw bytea, tags text[]);
+  INSERT INTO "a b" (text, doc, raw, tags) VALUES
+    (E'O''Neil\t\r\n\013 \\u0041 Zoë -- now() $$ $1', '{"a": "\"\n"}', '\x005c', '{"a b",NULL}'),
+    ('\N', 'null', '', '{}'), ('\.', NULL, NULL, NULL), ('', NULL, NULL, NULL);`;
+
 const refund = {
   run: ({ id }, db) =>
     db
@@ -36,6 +45,15 @@ describe.skipIf(!hasPostgres)("postgresEnvironment", () => {
   const fixtureOf = (script) => join(project({ "shop.sql": script }).dir, "shop.sql");
   const shop = (options, script = SHOP) =>
     postgresEnvironment({ url: server.url, fixture: fixtureOf(script), tools: { refund }, ...options });
+  const pgDump = (database, ...flags) => execFileSync(join(postgresBin, "pg_dump"), [...flags, server.urlOf(database)]);
+  const fingerprintOf = async (environment) => {
+    const definition = {
+      environment,
+      agent: async () => "",
+      tasks: [{ id: "a", input: "Go.", expect: { unchanged: true } }],
+    };
+    return (await baseline(suite("shop", definition), { trials: 1, store: ":memory:" })).fingerprints.fixture;
+  };
   /** Runs `work` as a tool. */
   const inTool = (work, settings, script) =>
     play(
@@ -47,9 +65,10 @@ describe.skipIf(!hasPostgres)("postgresEnvironment", () => {
   beforeAll(async () => {
     // So few that the limit is met with a fraction of the databases that the usual 100 would take.
     server = await startPostgres({ max_connections: 20, timezone: "Asia/Tokyo" });
-    for (const name of ["stamped", "trialgate_mine", "trialgate_0123456789abcdef_1_01234567"])
+    for (const name of ["stamped", "real", "trialgate_mine", "trialgate_0123456789abcdef_1_01234567"])
       await server.query(`CREATE DATABASE ${name}`);
     await server.query(STAMPED, "stamped");
+    await server.query(REAL, "real");
     others = await databases();
   });
   afterEach(async () => expect(await databases()).toEqual(others));
@@ -162,7 +181,7 @@ describe.skipIf(!hasPostgres)("postgresEnvironment", () => {
   });
 
   test.each(["script", "dump", "template"])("now stops the clock and seeds the ids of a %s", async (kind) => {
-    const dump = () => execFileSync(join(postgresBin, "pg_dump"), ["--inserts", "--no-owner", server.urlOf("stamped")]);
+    const dump = () => pgDump("stamped", "--inserts", "--quote-all-identifiers");
     const source = {
       script: () => ({}),
       dump: () => ({ fixture: fixtureOf(dump()) }),
@@ -187,10 +206,59 @@ describe.skipIf(!hasPostgres)("postgresEnvironment", () => {
     ).toEqual([]);
   });
 
+  test("a dump with pg_dump's defaults gives the database that it was made of", async () => {
+    const source = await play(shop({ fixture: undefined, template: "real" }), idle);
+    const dumped = await play(shop({ now: NOW }, pgDump("real")), idle);
+    expect(source.before["a b"]).toHaveLength(4);
+    expect(dumped.before).toEqual(source.before);
+  });
+
+  test("the fingerprint is the same for another pg_dump, and for migrations that ran at another time", async () => {
+    const dump = String(pgDump("real"));
+    const newer = dump.replace(/(?<=Dumped by pg_dump version ).*/, "99");
+    expect(await fingerprintOf(shop({}, newer))).toBe(await fingerprintOf(shop({}, dump)));
+
+    const migrated = shop({ fixture: undefined, template: "real", ignore: ["migrations.*.at"] });
+    const first = await fingerprintOf(migrated);
+    await server.query("UPDATE migrations SET at = now()", "real");
+    expect(await fingerprintOf(migrated)).toBe(first);
+    await server.query("UPDATE migrations SET name = 'second'", "real");
+    expect(await fingerprintOf(migrated)).not.toBe(first);
+  });
+
+  test("a change of the schema is a change, though no row shows it", async () => {
+    const changes = {
+      "DROP VIEW fresh": "view fresh",
+      "ALTER TABLE notes DROP CONSTRAINT notes_pkey": "PRIMARY KEY (id)",
+      "ALTER TABLE notes DISABLE TRIGGER stamped": "disabled: CREATE TRIGGER stamped",
+      "ALTER TABLE notes ADD secret text": "column notes.secret text",
+      "GRANT SELECT ON notes TO PUBLIC": "=r/",
+      "ALTER FUNCTION stamp SECURITY DEFINER": "SECURITY DEFINER",
+      "CREATE POLICY open ON notes USING (true)": "policy open on notes",
+    };
+    const change = async (db) => {
+      for (const sql of Object.keys(changes)) await db.run(sql);
+    };
+    const settings = { task: { expect: { unchanged: true } } };
+    const { after, trial } = await inTool(change, settings, STAMPED);
+    expect(trial.status).toBe("failed");
+    for (const shown of Object.values(changes)) expect(JSON.stringify(after["(schema)"])).toContain(shown);
+    const drop = { run: (_args, db) => db.run("DROP VIEW fresh") };
+    const allowed = shop({ tools: { drop }, ignore: ['**["(schema)"]'] }, STAMPED);
+    expect((await play(allowed, (tools) => tools.drop(), settings)).trial.status).toBe("passed");
+    const scratch = await inTool((db) => db.run("CREATE TEMP TABLE t (n int PRIMARY KEY)"), settings, STAMPED);
+    expect(scratch.trial.status).toBe("passed");
+  });
+
   test("bad setup is named, and never with the password", async () => {
     const cases = [
       [shop({}, "\uFEFFCREATE TABLE a ();\r\n\r\nCREATE TABEL b ();"), /shop.sql:3: PostgreSQL says: syntax error/],
-      [shop({}, "CREATE TABLE a (n int);\nCOPY a FROM stdin;\n1\n\\.\n"), /shop.sql:2: Only psql/],
+      [shop({}, "CREATE TABLE a (n int);\nCOPY a FROM stdin;\n1\nx\n\\.\n"), /shop.sql:4: .*invalid input/],
+      [shop({}, "CREATE TABLE a (n int);\nCOPY a FROM stdin;\n1\n"), /shop.sql:2: This COPY/],
+      [shop({}, pgDump("real", "--create")), /Only psql can run \\connect/],
+      [shop({}, pgDump("real", "--format=custom")), /archive[\s\S]*pg_restore/],
+      [shop({}, "CREATE TABLE a (); ALTER TABLE a OWNER TO app"), /role "app" does not exist[\s\S]*--no-owner/],
+      [shop({}, "CREATE\u00A0TABLE a ()"), /CREATE<U\+00A0>TABLE/],
       [shop({}, "BEGIN; CREATE TABLE a ();"), /transaction is left open/],
       [shop({}, "DROP DATABASE trialgate_mine"), /cannot run inside a transaction/],
       [shop({ fixture: undefined, template: "stampd" }), /Did you mean "stamped"/],

@@ -15,13 +15,14 @@ const KEYWORDS = {
 };
 
 /** Comments, and quoted names and text, are matched whole. */
-export const QUOTED = String.raw`--.*|/\*[\s\S]*?\*/|\bE'(?:[^'\\]|\\[\s\S]|'')*'|'[^']*'|"[^"]*"|\$(?<tag>[a-z_]\w*|)\$[\s\S]*?\$\k<tag>\$`;
+export const QUOTED = String.raw`--.*|/\*[\s\S]*?\*/|\bE'[^'\\]*(?:(?:\\[\s\S]|'')[^'\\]*)*'|'[^']*'|"[^"]*"|\$(?<tag>[a-z_]\w*|)\$[\s\S]*?\$\k<tag>\$`;
 const ASKS_TIME = new RegExp(
   [
     // The body of a function or a DO block is code, although it is quoted.
     String.raw`(?<opening>\b(?:AS|DO)\s+(?<quote>\$\w*\$))(?<body>[\s\S]*?)\k<quote>`,
+    // A dump can quote every name.
+    String.raw`(?<![\w.$]|\bFUNCTION\s+)(?:"?(?:pg_catalog|public|extensions)"?\.)?"?(?<call>${[...INSTANTS, ...UUIDS].join("|")})"?\s*\(\s*\)`,
     QUOTED,
-    String.raw`(?<![\w.$]|\bFUNCTION\s+)(?:(?:pg_catalog|public)\.)?(?<call>${[...INSTANTS, ...UUIDS].join("|")})\s*\(\s*\)`,
     String.raw`(?<![\w.$]|\bAS\s+)(?<keyword>${Object.keys(KEYWORDS).join("|")})\b(?:\s*\(\s*\d\s*\))?`,
   ].join("|"),
   "gi",
@@ -54,7 +55,8 @@ export async function addClock(client: pg.Client, now: Date): Promise<void> {
 
 /** SQL for "this is the user's own": in no schema of the system or of ours, and no part of an extension. */
 export function isUsers(oid: string, namespace: string): string {
-  return `${namespace}::regnamespace::text !~ '^(pg_|information_schema$|${CLOCK_SCHEMA}$)'
+  // Ids below this one are the system's, which spares a look at thousands of its objects.
+  return `${oid} >= 16384 AND ${namespace}::regnamespace::text !~ '^(pg_|information_schema$|${CLOCK_SCHEMA}$)'
     AND NOT EXISTS (SELECT FROM pg_depend WHERE objid = ${oid} AND deptype = 'e')`;
 }
 

@@ -1,10 +1,13 @@
 import { hash } from "node:crypto";
 import pLimit from "p-limit";
-import type { Json } from "../core/json.js";
+import type { Json, JsonObject } from "../core/json.js";
+import { rootPlace, type StateComparison } from "./diff.js";
+import { signature } from "./diff-values.js";
 import type { Fixture, World, WorldRequest } from "./environment.js";
 import { badOption } from "./options.js";
 import type { PostgresEnvironmentOptions } from "./postgres.js";
 import { isUsers } from "./postgres-clock.js";
+import { readSchema, schemaChanges } from "./postgres-schema.js";
 import { seatsOn } from "./postgres-seats.js";
 import { PostgresServer } from "./postgres-server.js";
 import { Session } from "./postgres-session.js";
@@ -12,7 +15,7 @@ import { readDatabase } from "./postgres-snapshot.js";
 import { connected, type Template, templateFromDatabase, templateFromScript } from "./postgres-template.js";
 import { upsertRows } from "./postgres-upsert.js";
 
-type Options = Pick<PostgresEnvironmentOptions<unknown>, "url" | "fixture" | "template">;
+type Options = Pick<PostgresEnvironmentOptions<unknown>, "url" | "fixture" | "template"> & StateComparison;
 
 const SEQUENCES = `SELECT format('%s.%I', relnamespace::regnamespace, relname) AS name FROM pg_class c
   WHERE relkind = 'S' AND ${isUsers("c.oid", "relnamespace")}`;
@@ -29,16 +32,22 @@ export async function postgresFixture(options: Options, baseDir: string, now: Da
     const made = await (template === undefined
       ? templateFromScript(server, fixture, baseDir, now)
       : templateFromDatabase(server, template, now));
-    return await copiesOf(made, server, now !== undefined);
+    return await copiesOf(made, server, options, now !== undefined);
   } catch (error) {
     await server.close();
     throw error;
   }
 }
 
-async function copiesOf(template: Template, server: PostgresServer, isClockStopped: boolean): Promise<Fixture> {
-  const { tables, state, sequences } = await connected(server, template.name, async (client) => ({
+async function copiesOf(
+  template: Template,
+  server: PostgresServer,
+  comparison: StateComparison,
+  isClockStopped: boolean,
+): Promise<Fixture> {
+  const { tables, state, schema, sequences } = await connected(server, template.name, async (client) => ({
     ...(await readDatabase(client)),
+    schema: await readSchema(client),
     sequences: (await client.query(SEQUENCES)).rows.map(({ name }) => name),
   }));
   if (tables.length === 0) throw badOption("fixture", "The database has no table.", "Create one.");
@@ -60,7 +69,11 @@ async function copiesOf(template: Template, server: PostgresServer, isClockStopp
   async function open({ changes }: WorldRequest): Promise<World> {
     const name = spare.pop() ?? (await server.copy(template.name));
     // On a connection of its own, which no setting, transaction or running statement of a tool can affect.
-    const read = async (): Promise<Json> => (await connected(server, name, readDatabase)).state;
+    const read = (): Promise<Json> =>
+      connected(server, name, async (client) => {
+        const rows = (await readDatabase(client)).state as JsonObject;
+        return Object.freeze({ ...rows, ...schemaChanges(schema, await readSchema(client)) });
+      });
     let session: Session | undefined;
     const close = async (): Promise<void> => {
       await session?.end();
@@ -94,7 +107,8 @@ async function copiesOf(template: Template, server: PostgresServer, isClockStopp
     }
   }
 
-  const meaning = template.script ?? JSON.stringify([tables, state]);
+  // Migrations leave the time at which they ran, which is another on each machine.
+  const meaning = template.script ?? JSON.stringify([tables, signature(state, rootPlace(comparison))]);
   const dispose = (): Promise<void> => atLeisure(() => server.close());
   return { identity: hash("sha256", meaning, "hex"), reserve, open, dispose };
 }
