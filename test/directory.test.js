@@ -1,6 +1,6 @@
 import { chmodSync, existsSync, mkdirSync, readdirSync, symlinkSync } from "node:fs";
 import { join } from "node:path";
-import { directoryEnvironment, fileTools, shellTool } from "trialgate";
+import { baseline, directoryEnvironment, fileTools, shellTool, suite } from "trialgate";
 import { describe, expect, onTestFinished, test, vi } from "vitest";
 import { project } from "./support.js";
 import { barrier, idle, isRunning, play, refusalOf, until } from "./worlds-support.js";
@@ -78,6 +78,42 @@ describe("state", () => {
     for (const more of ["touch blog", "touch a.log.txt", "mkdir x/build x/build/cache", "echo >> new/b.txt"]) {
       expect((await play(world, sh(`${work}; ${more}`), { task })).trial.status).toBe("failed");
     }
+  });
+
+  test("a check that something is gone passes neither for a full folder nor for an ignored file", async () => {
+    const world = folder({ files: { "build/a/b.js": "", "a.log": "" }, ignore: ["*.log"] });
+    const statusOf = async (agent, files) =>
+      (await play(world, agent, { task: { expect: { state: { files } } } })).trial.status;
+    expect(await statusOf(idle, { build: undefined })).toBe("failed");
+    expect(await statusOf(idle, { "build/a": { folder: true } })).toBe("passed");
+    expect(await statusOf(sh("rm -r build"), { build: null })).toBe("passed");
+    expect(await statusOf(idle, { "a.log": undefined })).toBe("errored");
+  });
+
+  test("a setuid bit is a change, and the directory's own path is none", async () => {
+    const world = folder({ files: { run: "" } });
+    const { trial, after } = await play(world, sh("chmod u+s run"), { task: { expect: { unchanged: true } } });
+    expect([trial.status, after.modes]).toEqual(["failed", { run: "4644" }]);
+    const command = 'ln -s "$PWD/run" link; echo $PWD $HOME > where';
+    const same = await play(world, sh(command), {
+      task: { expect: { actions: [{ name: "shell", args: { command } }] } },
+    });
+    expect([same.trial.status, same.after.files.link]).toEqual(["passed", { link: "<root>/run" }]);
+  });
+
+  test("the fingerprint is the same in every checkout", async () => {
+    const fingerprintOf = async (files) => {
+      const environment = folder({ fixture: join(project(files).dir, "f"), ignore: ["*.log"] });
+      const tasks = [{ id: "a", input: "Go.", expect: { unchanged: true } }];
+      const made = await baseline(suite("s", { environment, agent: async () => "", tasks }), {
+        trials: 1,
+        store: ":memory:",
+      });
+      return made.fingerprints.fixture;
+    };
+    const fresh = await fingerprintOf({ "f/src/a": "1\n" });
+    expect(await fingerprintOf({ "f/src/a": "1\r\n", "f/logs/old.log": "" })).toBe(fresh);
+    expect(await fingerprintOf({ "f/src/a": "2\n" })).not.toBe(fresh);
   });
 
   test("100 trials at once have a directory each, and leave nothing", async () => {

@@ -30,17 +30,28 @@ export function diffStates(before: unknown, after: unknown, comparison?: StateCo
   return differences;
 }
 
-type TextDiff = (path: string, before: string, after: string) => Difference[];
-const textDiffs = new WeakMap<object, TextDiff>();
+/** For a part of a state with rules of its own, such as a directory's files. */
+interface HolderRules {
+  /** Compares two texts piece by piece. */
+  diffTexts(path: string, before: string, after: string): Difference[];
+  /** What a pattern asks of this key. Throws if the state cannot tell. */
+  asked(key: string, pattern: unknown): unknown;
+}
+const holderRules = new WeakMap<object, HolderRules>();
 
-/** Has the texts in this part of a state compared piece by piece, such as files by line. */
-export function diffTextsWith(holder: object, diff: TextDiff): void {
-  textDiffs.set(holder, diff);
+export function compareWith(holder: object, rules: HolderRules): void {
+  holderRules.set(holder, rules);
 }
 
 /** Undefined unless both values are texts, and their holder has a way to compare them. */
 export function textDifferences(holder: object, path: string, was: unknown, is: unknown): Difference[] | undefined {
-  return typeof was === "string" && typeof is === "string" ? textDiffs.get(holder)?.(path, was, is) : undefined;
+  if (typeof was !== "string" || typeof is !== "string") return undefined;
+  return holderRules.get(holder)?.diffTexts(path, was, is);
+}
+
+export function askedOf(holder: object, key: string, pattern: unknown): unknown {
+  const rules = holderRules.get(holder);
+  return rules ? rules.asked(key, pattern) : pattern;
 }
 
 function collect(

@@ -46,9 +46,11 @@ export async function directoryFixture(options: Options, baseDir: string, now: D
         return unpinned(() => shell.exec(command, limits));
       },
     };
+    // The reference actions run in other folders.
+    const portable = (text: string): string => text.replaceAll(root, "<root>").replaceAll(home, "<home>");
     const snapshot = async (): Promise<Json> => {
       await stop();
-      const left = await readTrialTree(root, isIgnored).catch((error) => {
+      const left = await readTrialTree(root, isIgnored, portable).catch((error) => {
         throw new Error(`The directory cannot be read: ${messageOf(error)}. List what does not count in \`ignore\`.`);
       });
       return stateOf(left, tree);
@@ -66,8 +68,11 @@ export async function directoryFixture(options: Options, baseDir: string, now: D
     }
   }
 
-  // Line ends change with the checkout.
-  const content = hash("sha256", JSON.stringify(baseState).replaceAll("\\r\\n", "\\n"), "hex");
+  // Line ends change with the checkout, and so do empty folders, which git does not keep.
+  const checkedOut = new Map(
+    [...base].filter(([path, entry]) => entry.kind !== "folder" || entry !== seeded.get(path)),
+  );
+  const content = hash("sha256", JSON.stringify(stateOf(checkedOut, base)).replaceAll("\\r\\n", "\\n"), "hex");
   return { identity: [content, ignore ?? []], comparison: {}, open, dispose: scratch.dispose };
 }
 

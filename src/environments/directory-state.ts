@@ -1,7 +1,7 @@
 import escapeStringRegexp from "escape-string-regexp";
 import { suggest } from "../core/errors.js";
 import { isObject, preview } from "../core/json.js";
-import { diffTextsWith } from "./diff.js";
+import { compareWith } from "./diff.js";
 import { diffLinesOf } from "./diff-lines.js";
 import type { DirectoryState } from "./directory.js";
 import { type Entry, fileEntry, folderEntry, linkEntry, type Tree, USUAL_MODE } from "./directory-tree.js";
@@ -18,12 +18,18 @@ export function directoryState(tree: Tree, start: Tree, isIgnored: (path: string
   const filled = new Set(kept.flatMap(([path]) => foldersOf(path)));
 
   const listed = kept.filter(([path]) => !filled.has(path));
-  const files = Object.freeze(Object.fromEntries(listed.map(([path, { shown }]) => [path, shown])));
+  const files = Object.fromEntries(listed.map(([path, { shown }]) => [path, shown]));
+  // Not listed, but there for whoever asks by name: a check that a folder is gone must not pass while it is full.
+  for (const path of filled) Object.defineProperty(files, path, { value: folderEntry().shown });
   const modes = kept.flatMap(([path, { kind, mode }]) =>
     mode === undefined || mode === Reflect.get(USUAL_MODE, kind) ? [] : [[path, mode.toString(8).padStart(3, "0")]],
   );
-  diffTextsWith(files, diffLinesOf);
-  return Object.freeze({ files, modes: Object.freeze(Object.fromEntries(modes)) });
+  const asked = (path: string, pattern: unknown): unknown => {
+    if (isIgnored(path)) throw new Error(`${path} cannot be checked, since \`ignore\` leaves it out of the state.`);
+    return pattern ?? undefined;
+  };
+  compareWith(files, { diffTexts: diffLinesOf, asked });
+  return Object.freeze({ files: Object.freeze(files), modes: Object.freeze(Object.fromEntries(modes)) });
 }
 
 /** A pattern without a `/` inside it fits a name in any folder. What a fitting folder holds fits too. */
@@ -80,7 +86,7 @@ export function overlay(base: Tree, changes: unknown, prefix: string): Tree {
     const place = `${prefix}modes.${path}`;
     if (entry?.mode === undefined)
       throw badOption(place, "There is no such file or folder.", suggest(path, [...tree.keys()]));
-    if (typeof mode !== "string" || !/^[0-7]{3}$/.test(mode)) {
+    if (typeof mode !== "string" || !/^[0-7]{3,4}$/.test(mode)) {
       throw badOption(place, `${preview(mode)} is not a mode.`, 'Give three octal digits as text, such as "755".');
     }
     tree.set(path, { ...entry, mode: Number.parseInt(mode, 8) });

@@ -65,21 +65,28 @@ export async function readFixtureTree(root: string): Promise<Tree> {
   return tree;
 }
 
-/** What a trial left. Links are not followed, and nothing that is ignored is read. */
-export async function readTrialTree(root: string, isIgnored: (path: string) => boolean): Promise<Tree> {
+/** What a trial left. Links are not followed, and nothing that is ignored is read. Texts and links pass `portable`. */
+export async function readTrialTree(
+  root: string,
+  isIgnored: (path: string) => boolean,
+  portable: (text: string) => string,
+): Promise<Tree> {
   const tree: Tree = new Map();
   const visit = async (path: string): Promise<void> => {
     if (isIgnored(path)) return void tree.set(path, { kind: "skipped", shown: SPECIAL });
     const absolute = join(root, path);
     const stats = await lstat(absolute);
-    // Windows has no modes.
-    const mode = process.platform === "win32" ? undefined : stats.mode & 0o777;
-    if (stats.isSymbolicLink()) add(tree, path, linkEntry(await readlink(absolute)));
+    // Windows has no modes. A folder can inherit its setgid bit from the machine's temporary one.
+    const mode = process.platform === "win32" ? undefined : stats.mode & (stats.isDirectory() ? 0o5777 : 0o7777);
+    if (stats.isSymbolicLink()) add(tree, path, linkEntry(portable(await readlink(absolute))));
     else if (stats.isDirectory()) {
       add(tree, path, folderEntry(mode));
       await unlocked(absolute, stats, () => visitEach(root, path, visit));
     } else if (!stats.isFile()) add(tree, path, { kind: "special", shown: SPECIAL });
-    else add(tree, path, { kind: "file", mode, shown: await unlocked(absolute, stats, () => show(absolute, stats)) });
+    else {
+      const shown = await unlocked(absolute, stats, () => show(absolute, stats));
+      add(tree, path, { kind: "file", mode, shown: typeof shown === "string" ? portable(shown) : shown });
+    }
   };
   // A command can remove the directory itself.
   const top = await lstat(root).catch(() => undefined);

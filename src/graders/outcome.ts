@@ -1,6 +1,13 @@
 import type { Difference, GradeDetails } from "../core/grade.js";
 import { isObject, type JsonObject, own } from "../core/json.js";
-import { difference, diffStates, rootPlace, type StateComparison, textDifferences } from "../environments/diff.js";
+import {
+  askedOf,
+  difference,
+  diffStates,
+  rootPlace,
+  type StateComparison,
+  textDifferences,
+} from "../environments/diff.js";
 import { identifier } from "../environments/diff-lists.js";
 import { outerJson, type StatePlace } from "../environments/diff-values.js";
 import { ItemIndex } from "./item-index.js";
@@ -64,10 +71,9 @@ function compare(rawActual: unknown, rawPattern: unknown, path: string, place: S
     return sum(
       keys.map((key) => {
         const value = own(actual as JsonObject, key);
-        const lines = textDifferences(actual, pathTo(key), pattern[key], value);
-        return lines?.length
-          ? { held: 0, differences: lines }
-          : compare(value, pattern[key], pathTo(key), place.child(key));
+        const asked = askedOf(actual, key, pattern[key]);
+        const lines = textDifferences(actual, pathTo(key), asked, value);
+        return lines?.length ? { held: 0, differences: lines } : compare(value, asked, pathTo(key), place.child(key));
       }),
     );
   }
