@@ -1,13 +1,14 @@
 import { once } from "node:events";
-import { existsSync } from "node:fs";
+import { existsSync, readFileSync, writeFileSync } from "node:fs";
 import { createServer } from "node:http";
 import { join } from "node:path";
+import { setTimeout as sleep } from "node:timers/promises";
 import { toNodeHandler } from "@modelcontextprotocol/node";
 import { createMcpHandler } from "@modelcontextprotocol/server";
 import { mcpEnvironment } from "trialgate";
 import { describe, expect, onTestFinished, test, vi } from "vitest";
 import { notesServer } from "./mcp-notes-server.js";
-import { root } from "./support.js";
+import { project, root } from "./support.js";
 import { idle, isRunning, play, refusalOf } from "./worlds-support.js";
 
 const command = [process.execPath, join(root, "test/mcp-notes-server.js")];
@@ -50,6 +51,16 @@ describe("a command", () => {
     const { pids, env } = seen[0].calls[0].result;
     expect(await Promise.all(pids.map(isRunning))).toEqual([false, false]);
     expect([env.SHOP_DSN, typeof env.DATA, existsSync(env.DATA)]).toEqual([undefined, "string", false]);
+  });
+
+  test("data that outlives the server passes no later trial", async () => {
+    const file = join(project({ "notes.txt": "" }).dir, "notes.txt");
+    const world = mcpEnvironment({ command, snapshot: () => ({ notes: readFileSync(file, "utf8") }) });
+    const onlyFirst = (_tools, { trial }) => trial.index === 0 && writeFileSync(file, "b");
+    const settings = { task: { expect: { state: { notes: "b" } } }, trials: 2, concurrency: 1 };
+    const { trials } = await play(world, onlyFirst, settings);
+    expect(trials.map(({ status }) => status)).toEqual(["passed", "errored"]);
+    expect(trials[1].interruption.message).toContain("keep its data in `dir`");
   });
 
   test("a server that dies is a broken tool, and one that does not start is bad setup", async () => {
@@ -95,6 +106,19 @@ describe("a URL", () => {
       settings,
     );
     expect(reset.result).toMatchObject({ passed: 1, failed: 2 });
+  });
+
+  test("another run does not reset the server under a trial", async () => {
+    const { options } = await served();
+    const world = mcpEnvironment({ ...options, snapshot, setup: (server) => server.call("clear") });
+    let other;
+    const agent = async (tools) => {
+      await add(tools);
+      other = play(world, idle);
+      await Promise.race([other, sleep(400)]);
+    };
+    const { trial } = await play(world, agent, { task: { expect: { unchanged: true } } });
+    expect([trial.status, (await other).trial.status]).toEqual(["failed", "passed"]);
   });
 
   test("without a snapshot, checks of the state are refused", async () => {

@@ -1,10 +1,10 @@
 import type { Tool } from "@modelcontextprotocol/client";
-import pLimit from "p-limit";
 import { suggest } from "../core/errors.js";
 import { copyAsJson, type Json } from "../core/json.js";
 import { snapshotAsJson } from "./custom.js";
 import { diffStates } from "./diff.js";
 import type { Fixture, ToolDefinition, World, WorldRequest } from "./environment.js";
+import { machineLock } from "./machine-lock.js";
 import type { McpConnection, McpEnvironmentOptions } from "./mcp.js";
 import { connectTo, type McpSession } from "./mcp-client.js";
 import { checkMcpOptions, transportOf } from "./mcp-options.js";
@@ -57,11 +57,13 @@ export async function mcpFixture(
       const start = await look();
       firstStart ??= start;
       // Or a check of the state would pass on an earlier trial's work.
-      const [leftover] = isShared ? diffStates(firstStart, start, { ignore, unordered }) : [];
-      if (leftover)
-        throw new Error(
-          `The shared server has changed since the run began, at "${leftover.path}". Reset it in setup().`,
-        );
+      const [leftover] = isShared || !setup ? diffStates(firstStart, start, { ignore, unordered }) : [];
+      if (leftover) {
+        const remedy = isShared
+          ? "Reset it in setup()"
+          : "Have it keep its data in `dir`, or `ignore` what is new at each start";
+        throw new Error(`The server's state has changed since the run began, at "${leftover.path}". ${remedy}.`);
+      }
       return { handle, start, snapshot: look, close };
     } catch (error) {
       await close();
@@ -76,7 +78,7 @@ export async function mcpFixture(
   try {
     const session = await connect();
     const tools = toolsOf(await session.listTools().finally(session.close), only);
-    const reserve = isShared && (snapshot || setup) ? oneAtATime() : undefined;
+    const reserve = isShared && (snapshot || setup) ? machineLock(String(options.url)) : undefined;
     return { identity: ["mcp", version ?? setup], tools, isOpaque: !snapshot, isShared, reserve, open, dispose };
   } catch (error) {
     await dispose();
@@ -96,9 +98,4 @@ function toolsOf(listed: Tool[], only: string[] | undefined): Record<string, Too
       { description, input: inputSchema, run: (args, server: McpConnection) => server.call(name, args) },
     ]),
   );
-}
-
-function oneAtATime(): Fixture["reserve"] {
-  const inTurn = pLimit(1);
-  return () => new Promise((enter) => inTurn(() => new Promise<void>(enter)));
 }

@@ -3,6 +3,7 @@ import type { Json } from "../core/json.js";
 import { withDeadline } from "../core/promises.js";
 import type { Retry } from "../core/trial.js";
 import type { World, WorldRequest } from "../environments/environment.js";
+import { worldInTime } from "../environments/world-in-time.js";
 import type { PreparedSuite } from "../suites/prepared.js";
 import { type Attempt, emptyAttempt, interruptionFrom } from "./attempt.js";
 import type { Watcher } from "./watcher.js";
@@ -39,18 +40,23 @@ async function inFreshWorld(
   const retries: Retry[] = [];
   let failure: Attempt["interruption"];
 
-  async function step<T>(name: string, work: () => T | Promise<T>, isRetry = false): Promise<T | undefined> {
+  async function step<T>(
+    name: string,
+    work: () => T | Promise<T>,
+    inTime = withDeadline<T>,
+    isRetry = false,
+  ): Promise<T | undefined> {
     try {
       const result = work();
-      return result instanceof Promise ? await withDeadline(result, outline.timeouts.harnessMs) : result;
+      return result instanceof Promise ? await inTime(result, outline.timeouts.harnessMs) : result;
     } catch (error) {
       if (isRetry) failure ??= interruptionFrom(error, "broken", `The environment's ${name} broke`);
       else retries.push({ part: name, message: messageOf(error) });
-      return isRetry ? undefined : step(name, work, true);
+      return isRetry ? undefined : step(name, work, inTime, true);
     }
   }
 
-  const world = await step("setup", () => fixture.open(request));
+  const world = await step("setup", () => fixture.open(request), worldInTime);
   if (!world) return { attempt: emptyAttempt(failure as NonNullable<typeof failure>), retries, isWorldBroken: true };
 
   let attempt: Attempt;

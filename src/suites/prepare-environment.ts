@@ -1,10 +1,10 @@
 import { isSetupError, messageOf, type PathProblem, SetupError } from "../core/errors.js";
 import type { ToolDescriptions } from "../core/grade.js";
 import type { Json } from "../core/json.js";
-import { withDeadline } from "../core/promises.js";
 import { checkComparison, type StateComparison } from "../environments/diff.js";
-import type { Environment, Fixture, ToolDefinition } from "../environments/environment.js";
+import type { Environment, Fixture, ToolDefinition, World } from "../environments/environment.js";
 import { compileTool, type Tool, type Toolbox } from "../environments/tool.js";
+import { worldInTime } from "../environments/world-in-time.js";
 import { type Origin, ProblemList } from "./places.js";
 import { environmentSchema } from "./schemas.js";
 import { shapeProblems } from "./shape.js";
@@ -48,9 +48,7 @@ export async function prepareEnvironment(
     refuse(found.problems);
     const tools = new Map([...found.tools, ...own.tools]);
 
-    const opening = fixture.open({ changes: undefined, trial: { task: "", index: 0, seed: 0 } });
-    const world = await withDeadline(Promise.resolve(opening), harnessMs);
-    await world.close?.();
+    const world = await firstWorld(fixture, harnessMs);
     const comparison = fixture.comparison ?? { ignore, unordered };
     const startState = fixture.isOpaque ? undefined : world.start;
     refuse(checkComparison(comparison, startState));
@@ -68,6 +66,19 @@ export async function prepareEnvironment(
     if (isSetupError(error)) throw new SetupError(error.problems.map((problem) => ({ file: origin.file, ...problem })));
     const message = `It could not be set up: ${messageOf(error)}`;
     throw new SetupError({ file: origin.file, place: "environment", message, remedy: "Mend it, and run again." });
+  }
+}
+
+/** It waits its turn like a trial's, or it would reset a shared server under another process. */
+async function firstWorld(fixture: Fixture, harnessMs: number): Promise<World> {
+  const leave = await fixture.reserve?.();
+  try {
+    const opening = fixture.open({ changes: undefined, trial: { task: "", index: 0, seed: 0 } });
+    const world = await worldInTime(Promise.resolve(opening), harnessMs);
+    await world.close?.();
+    return world;
+  } finally {
+    leave?.();
   }
 }
 
