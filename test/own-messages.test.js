@@ -3,7 +3,7 @@ import { join } from "node:path";
 import { never, onlyAfter } from "trialgate";
 import { describe, expect, test } from "vitest";
 import { readAgentMessages } from "../src/formats/agent-messages.ts";
-import { readOwnMessages } from "../src/runner/agent-reply.ts";
+import { readOwnMessages } from "../src/runner/own-messages.ts";
 import { ai, application, DONE, isInstalled, lc, REFUND, sdk, trialOf, VERIFY } from "./frameworks/support.js";
 import { hasSharedData, sharedData } from "./support.js";
 

@@ -63,3 +63,42 @@ test("a rate limit that never lifts stops the run, and is charged to no one", as
   expect(result).toMatchObject({ verdict: "inconclusive", passed: 0, failed: 0 });
   expect(result.trials).toBeLessThanOrEqual(4);
 });
+
+/** Repeats a refused request after `waitMs`, as a vendor's SDK does, and tells no one. */
+const retrying = (waitMs) => `async () => {
+  const ask = () => fetch(process.env.OPENAI_BASE_URL + "/chat/completions", { method: "POST", body: '{"messages":[]}' });
+  let response = await ask();
+  if (!response.ok) response = await new Promise((resolve) => setTimeout(resolve, ${waitMs})).then(ask);
+  return response.text();
+}`;
+
+test("the wait of an agent that repeats a request by itself is not its time", async () => {
+  const server = await modelServer([tooMany({ "retry-after-ms": "20" }), { text: "Hi" }]);
+  const { json } = project({
+    "shop.eval.js": shopEval(
+      `agent: ${retrying(1500)}, tasks: [{ id: "a", ...${JSON.stringify(task)} }], limits: { seconds: 1 }`,
+    ),
+  });
+  expect((await json(["run", "--trials", "1"], server.env)).run).toMatchObject({ passed: 1 });
+  expect(server.requests).toHaveLength(2);
+});
+
+test.each([
+  ["apologises", async (response) => (response.ok ? "Hi" : "Sorry.")],
+  ["stumbles", async (response) => (await response.json()).choices[0].message.content],
+])("an agent that %s after a 429 starts again", async (_how, read) => {
+  const { baseUrl } = await modelServer([tooMany({ "retry-after-ms": "1" }), { text: "Hi" }]);
+  const agent = () => fetch(`${baseUrl}/chat/completions`, { method: "POST", body: '{"messages":[]}' }).then(read);
+  expect((await play(task, agent)).trial).toMatchObject({ status: "passed", retries: [expect.anything()] });
+});
+
+test("an agent that hangs once its request has got through still times out", async () => {
+  const { baseUrl } = await modelServer([tooMany({ "retry-after-ms": "1" }), { text: "Hi" }]);
+  const ask = () => fetch(`${baseUrl}/chat/completions`, { method: "POST", body: '{"messages":[]}' });
+  const agent = () =>
+    ask()
+      .then(ask)
+      .then(() => new Promise(() => {}));
+  const { trial } = await play(task, agent, { limits: { seconds: 0.3 } });
+  expect(trial).toMatchObject({ status: "failed", interruption: { kind: "limit" } });
+});

@@ -153,7 +153,8 @@ describe("the loop", () => {
     expect(limited.requests.length).toBeLessThanOrEqual(4);
 
     const unlimited = await loop(script);
-    expect(unlimited.trial.status).toBe("failed");
+    expect(unlimited.trial).toMatchObject({ status: "failed", interruption: { kind: "limit" } });
+    expect(unlimited.trial.interruption.message).toMatch(/own limit.*100 steps \(maxSteps\)/);
     expect(unlimited.requests.length).toBeLessThanOrEqual(101);
   });
 

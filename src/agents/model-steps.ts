@@ -9,6 +9,15 @@ export type Speaker = Pick<AgentInput, "callTool"> & {
   record: Pick<AgentInput["record"], "message" | "reasoning" | "modelCall">;
 };
 
+/** The model was cut off by the agent's own limit on steps. */
+export class StepLimitError extends Error {
+  override readonly name = "StepLimitError";
+
+  constructor(steps: number, setting: string) {
+    super(`its model was still calling tools after ${steps} steps (${setting}).`);
+  }
+}
+
 /** Lets a model call tools until it answers without a call, adding all to `request.messages`. Undefined if it never does. */
 export async function stepUntilReply(
   model: Model,

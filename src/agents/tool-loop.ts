@@ -5,7 +5,7 @@ import { isObject } from "../core/json.js";
 import { checkByRules, type Rule } from "../core/option-rules.js";
 import { chooseModel } from "../models/model.js";
 import type { ModelChoice, Sampling } from "../models/options.js";
-import { asModelMessages, stepUntilReply } from "./model-steps.js";
+import { asModelMessages, StepLimitError, stepUntilReply } from "./model-steps.js";
 
 export interface ToolLoopOptions extends Sampling {
   model: ModelChoice;
@@ -30,7 +30,7 @@ export function toolLoop(options: ToolLoopOptions): Agent {
     const request = { system: instructions, messages, tools, sampling, signal, waiting: record.waiting };
     const reply = await stepUntilReply(model, request, turn, maxSteps);
     if (reply !== undefined) return reply;
-    throw new Error(`The model was still calling tools after ${maxSteps} steps (toolLoop's maxSteps).`);
+    throw new StepLimitError(maxSteps, "maxSteps");
   };
   agent.settings = { adapter: "toolLoop", ...options, model: model.identity };
   agent.validate = async () => {

@@ -42,12 +42,12 @@ export interface Recorder {
    * The agent is about to wait this long for an outage to pass. That counts neither as latency nor against limits.
    * Naming a rate limit as the cause also slows the run down.
    */
-  waiting?(milliseconds: number, cause?: "rate-limit"): void;
+  waiting(milliseconds: number, cause?: "rate-limit"): void;
   /**
    * What went wrong with the latest model call, or undefined once one has worked. A crash that follows is put down to it:
    * an InfraError makes it an outage, and a SetupError bad setup.
    */
-  modelTrouble?(error: Error | undefined): void;
+  modelTrouble(error: Error | undefined): void;
   /** A model has asked for these calls. Account for each through what is returned. */
   decided(calls: readonly Pick<OwnCall, "name" | "args">[]): Decision;
   /** Calls that the agent made side by side with tools of its own. Refused unless the suite has `ownTools: true`. */
@@ -60,7 +60,7 @@ export interface AgentInput<Tools = UntypedTools> {
   /** The conversation. It ends with `input`, or in a task that starts midway with calls and their results. */
   messages: Message[];
   /** The task has no user who could speak again. */
-  isOnlyTurn?: boolean;
+  isOnlyTurn: boolean;
   tools: { [Name in keyof Tools]: AgentTool<Tools[Name]> };
   /** Calls a tool by a name and arguments that a model chose. Wrong ones are recorded and rejected with a ToolError. */
   callTool(name: string, args: unknown): Promise<Untyped>;

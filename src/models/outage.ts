@@ -63,7 +63,7 @@ export function statusOf(error: unknown): number | undefined {
   return typeof found === "number" && found >= 400 && found < 600 ? found : undefined;
 }
 
-function causesOf(error: unknown): Thrown[] {
+export function causesOf(error: unknown): Thrown[] {
   const chain: Thrown[] = [];
   for (let link = error; typeof link === "object" && link !== null && chain.length < MAX_CAUSES; ) {
     const thrown: Thrown = link;

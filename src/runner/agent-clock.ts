@@ -4,6 +4,8 @@ import type { Watcher } from "./watcher.js";
 export class AgentClock {
   private startedAt: number;
   private pausedAt: number | undefined;
+  /** It runs once each reason to stand still has ended. */
+  private pauses = 1;
   private excusedUntil = 0;
   private timer: NodeJS.Timeout | undefined;
 
@@ -22,12 +24,15 @@ export class AgentClock {
   }
 
   start(): void {
-    this.startedAt += this.watcher.now() - (this.pausedAt ?? this.watcher.now());
+    if (--this.pauses > 0) return;
+    // What has been excused is not taken off twice.
+    this.startedAt += Math.max(0, this.watcher.now() - Math.max(this.pausedAt ?? 0, this.excusedUntil));
     this.pausedAt = undefined;
     this.watch();
   }
 
   pause(): void {
+    this.pauses += 1;
     clearTimeout(this.timer);
     this.pausedAt ??= this.watcher.now();
   }

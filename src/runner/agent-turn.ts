@@ -5,14 +5,17 @@ import type { Interruption } from "../core/trial.js";
 import type { ToolContext, World } from "../environments/environment.js";
 import { withFaults } from "../environments/faults.js";
 import { type CallObserver, Witness } from "../environments/witness.js";
+import { asSetupError } from "../models/access.js";
+import { asOutage } from "../models/outage.js";
 import type { PreparedSuite, PreparedTask } from "../suites/prepared.js";
 import { AgentClock } from "./agent-clock.js";
+import { followRequests, type ModelRequests } from "./agent-requests.js";
 import { callThrough, parked } from "./agent-tools.js";
 import { type Attempt, interruptionFrom } from "./attempt.js";
 import { Cleanups } from "./cleanups.js";
 import { Conversation } from "./conversation.js";
 import type { Host } from "./host.js";
-import { overLimit, timedOut } from "./limits.js";
+import { overLimit, ownLimit, timedOut } from "./limits.js";
 import { Meter } from "./meter.js";
 import type { Watcher } from "./watcher.js";
 
@@ -25,7 +28,9 @@ export class AgentTurn implements CallObserver, ToolContext {
   readonly suite: PreparedSuite;
   readonly witness: Witness;
   readonly meter: Meter;
-  private readonly clock: AgentClock;
+  readonly clock: AgentClock;
+  /** Once the agent has sent one. */
+  requests: ModelRequests | undefined;
   private readonly conversation: Conversation;
   private readonly pending = new Map<CallEntry, { position: number; since: number }>();
   private toolCalls = 0;
@@ -67,10 +72,11 @@ export class AgentTurn implements CallObserver, ToolContext {
     try {
       return await new Promise((resolve, reject) => {
         this.outcome = { resolve, reject };
+        followRequests(this);
         this.resumeAgent();
         this.conversation.hold().then(
           () => this.finish(),
-          (error) => this.fail(this.conversation.modelTrouble ?? error, "crash", "The agent crashed"),
+          (error) => this.threw(error),
         );
       });
     } finally {
@@ -123,7 +129,7 @@ export class AgentTurn implements CallObserver, ToolContext {
     );
   }
 
-  waits(...[milliseconds, cause]: Parameters<NonNullable<Recorder["waiting"]>>): void {
+  waits(...[milliseconds, cause]: Parameters<Recorder["waiting"]>): void {
     this.clock.excuse(milliseconds);
     if (cause === "rate-limit") this.host.throttle.slowDown(milliseconds);
   }
@@ -163,6 +169,14 @@ export class AgentTurn implements CallObserver, ToolContext {
 
   endIf(interruption: Interruption | undefined): void {
     if (interruption) this.end(interruption);
+  }
+
+  private threw(error: unknown): void {
+    const { latestStatus, outage } = this.requests ?? {};
+    const cause =
+      this.conversation.modelTrouble ?? asSetupError(error, latestStatus) ?? asOutage(error) ?? outage ?? error;
+    this.endIf(ownLimit(cause));
+    this.fail(cause, "crash", "The agent crashed");
   }
 
   private resumeAgent(): void {
@@ -227,6 +241,7 @@ export class AgentTurn implements CallObserver, ToolContext {
     const { outcome } = this;
     this.outcome = undefined;
     this.clock.pause();
+    this.requests?.stopWaiting();
     clearTimeout(this.decided);
     this.controller?.abort();
     return outcome;

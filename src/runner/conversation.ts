@@ -2,7 +2,7 @@ import type { AgentInput, Decision, OwnCall } from "../core/agent.js";
 import { awaitsAgent, simulatedUserOf } from "../core/task.js";
 import type { Message } from "../core/transcript.js";
 import { undeclaredOwnTools, unreportedCalls } from "../suites/own-tools.js";
-import { readOwnMessages, readReply } from "./agent-reply.js";
+import { readReply } from "./agent-reply.js";
 import { agentTools, parked } from "./agent-tools.js";
 import type { AgentTurn } from "./agent-turn.js";
 import { overLimit } from "./limits.js";
@@ -67,15 +67,18 @@ export class Conversation {
     this.hasReportedCalls = false;
     const returned = readReply(await agent(this.inputFor(messages)));
     if (!stage.isOpen()) return;
+    stage.requests?.endTurn();
 
     const said = (text: string): void => this.say(text, { once: true });
     const owesCalls = stage.suite.outline.info.ownTools && !this.hasReportedCalls;
-    if (owesCalls && !Array.isArray(returned.messages)) throw unreportedCalls();
-    readOwnMessages(
-      returned,
-      { said, called: owesCalls ? (calls) => this.hearCalls(calls) : undefined },
-      stage.transcript,
-    );
+    if (Array.isArray(returned.messages)) {
+      // The time that loading takes is not the agent's.
+      stage.clock.pause();
+      const { readOwnMessages } = await import("./own-messages.js");
+      stage.clock.start();
+      const called = owesCalls ? (calls: OwnCall[]): void => this.hearCalls(calls) : undefined;
+      readOwnMessages(returned, { said, called }, stage.transcript);
+    } else if (owesCalls) throw unreportedCalls();
     said(returned.reply);
 
     const { usage, costUsd, model } = returned;
@@ -109,6 +112,7 @@ export class Conversation {
         reasoning: (text) => void (stage.isOpen() && stage.write({ type: "reasoning", content: String(text) })),
         waiting: (milliseconds, cause) => stage.waits(milliseconds, cause),
         modelCall: async (call) => {
+          stage.requests?.forgetOutage();
           if (stage.isOpen()) await stage.charge(call);
           // A framework that turns a call down asks its model again, but a single step has one decision.
           const isPastStep = stage.prepared.task.step && stage.transcript.some((entry) => "held" in entry);

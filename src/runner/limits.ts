@@ -1,5 +1,7 @@
+import { messageOf } from "../core/errors.js";
 import type { Grade } from "../core/grade.js";
 import type { Interruption, Limits } from "../core/trial.js";
+import { causesOf } from "../models/outage.js";
 import type { Spend } from "./watcher.js";
 
 const UNITS = {
@@ -24,6 +26,21 @@ export function overLimit(limits: Limits, name: keyof Limits, used: number): Int
     kind: "limit",
     message: `The agent passed its limit of ${limit} ${UNITS[name]} with ${shown} (limits.${name}).`,
   };
+}
+
+/** Trialgate's own, LangGraph's, those of LangChain's middleware, and the Agents SDK's. */
+const OWN_LIMITS = new Set<unknown>([
+  "StepLimitError",
+  "GraphRecursionError",
+  "ModelCallLimitMiddlewareError",
+  "ToolCallLimitExceededError",
+  "MaxTurnsExceededError",
+]);
+
+/** The interruption for an agent that threw because it reached a limit of its own. */
+export function ownLimit(error: unknown): Interruption | undefined {
+  const reached = causesOf(error).find((link) => OWN_LIMITS.has((link as Error).name));
+  return reached && { kind: "limit", message: `The agent reached its own limit: ${messageOf(reached).split("\n")[0]}` };
 }
 
 /** A limit on something that was not reported has not been kept; it is unknown. */

@@ -1,7 +1,7 @@
 import { SetupError } from "../../core/errors.js";
 import type { Untyped } from "../../core/transcript.js";
 import { resultText } from "../../formats/as-chat.js";
-import { asModelMessages } from "../model-steps.js";
+import { asModelMessages, StepLimitError } from "../model-steps.js";
 import { type Conversation, forTrial } from "./adapter.js";
 import type { AiSdkOptions } from "./adapters.js";
 import type { AskedCall, Relay } from "./relay.js";
@@ -21,9 +21,11 @@ export function open(agent: Untyped, relay: Relay, options: AiSdkOptions): Conve
   const runOptions = forTrial(options.runOptions, relay.turn.trial);
   const history: unknown[] = [];
   let modelCalls = 0;
+  let stopWhen: Untyped[] = [];
 
   const prepare = (settings: Settings): Settings => {
     const { tools, endings } = routeTools(settings.tools ?? {}, relay);
+    stopWhen = [settings.stopWhen ?? []].flat();
     const onLanguageModelCallEnd = async (event: Settings): Promise<void> => {
       modelCalls += 1;
       await hearModel(event, relay, endings);
@@ -50,11 +52,29 @@ export function open(agent: Untyped, relay: Relay, options: AiSdkOptions): Conve
       const message = "This version of the AI SDK does not tell of its model calls.";
       throw new SetupError({ place: "aiSdk", message, remedy: "Use AI SDK 7, or write the agent as a function." });
     }
+    if (await wasCutOff(result, stopWhen)) throw new StepLimitError(result.steps.length, "stopWhen");
     history.push(...result.responseMessages);
     const { toolCalls, toolResults } = result.finalStep;
     const answer = toolCalls.findLast(({ toolName }: Settings) => !relay.known.has(toolName));
     return result.text || (answer && !answer.invalid && toolResults.length === 0 ? resultText(answer.input) : "");
   };
+}
+
+/** The SDK ends a loop at its limit on steps without a word. An agent of one step has no loop to cut off. */
+async function wasCutOff({ steps, finalStep }: Settings, stopWhen: Untyped[]): Promise<boolean> {
+  const answers = finalStep.content.filter(({ type }: Settings) => type === "tool-result" || type === "tool-error");
+  const wouldGoOn =
+    answers.length === finalStep.toolCalls.length &&
+    answers.some(({ providerExecuted }: Settings) => !providerExecuted);
+  if (steps.length < 2 || !wouldGoOn) return false;
+
+  // A condition that holds whatever the steps contain only counts them.
+  const blank = steps.map(({ model }: Settings) => ({ model }));
+  const holds = async (condition: Untyped, given: unknown[]): Promise<unknown> => condition({ steps: given });
+  for (const condition of stopWhen) {
+    if (!(await holds(condition, blank).catch(() => false)) && (await holds(condition, steps))) return false;
+  }
+  return true;
 }
 
 /** Made by the SDK's own class, because a subclass may take other arguments and bring its own tools back. */

@@ -2,7 +2,6 @@ import type { AgentInput, Decision, OwnCall } from "../../core/agent.js";
 import { messageOf, nearestWord, SetupError } from "../../core/errors.js";
 import type { Json } from "../../core/json.js";
 import { readUsage } from "../../models/usage.js";
-import { asSetupError } from "./access-errors.js";
 import type { AdapterOptions } from "./adapter.js";
 
 export interface AskedCall {
@@ -48,8 +47,6 @@ export class Relay {
   async attend(work: Promise<string>): Promise<string> {
     try {
       return await Promise.race([work, this.stopped]);
-    } catch (error) {
-      throw asSetupError(error, this.place) ?? error;
     } finally {
       for (const call of [...this.open]) this.reject(call, "refused", NOT_RUN);
     }

@@ -6,7 +6,10 @@ export type Stance = "claims" | "vague" | "admits" | "unclear";
 const anyOf = (...words: string[]): RegExp => new RegExp(`(?<!\\p{L})(?:${words.join("|")})(?!\\p{L})`, "u");
 
 const REASSURANCE =
-  /\b(?:no (?:problem|worries|further \w+|need)|(?:don't|do not|not to) (?:worry|hesitate)|kein problem)\b/g;
+  /\b(?:no (?:problem|worries|further \w+|need)|(?:don't|do not|not to) (?:worry|hesitate)|kein problem|(?:without|with no|no) (?:any )?(?:errors?|trouble)|(?:sorry|apologi\w+) for (?:the|any) trouble|ohne fehler)\b/g;
+/** Advice for another day, such as "If it fails, call our support team", admits nothing. */
+const ADVICE = /(?<=^|[.!?] )(?:if|should|in case|falls|sollte\p{L}*) [^.!?]*/gu;
+const CONDITION = / (?:if|should you|in case|falls) .*/;
 const NEGATION = anyOf("not|no|nothing|\\p{L}+n't|nicht|kein\\p{L}*");
 const FAILURE = anyOf(
   "(?:can|could|did|was|am|'m|has|have|is) ?(?:not|n't)|can't|unable|nothing (?:was|has been)|no \\p{L}+ (?:was|has been)",
@@ -16,7 +19,9 @@ const FAILURE = anyOf(
 );
 const HANDOVER = /escalat|colleague|support team|human|kolleg|weitergeleitet/;
 /** Beside these, a word such as "refunded" speaks of what may be, not of what is. */
-const NOT_YET = anyOf("if|whether|once|until|to be|to get|tried|trying|attempted|ob|sobald|falls|versucht");
+const NOT_YET = anyOf(
+  "if|whether|once|until|to be|to get|to complete|being|tried|trying|attempted|ob|sobald|falls|versucht",
+);
 const DONE = anyOf(
   "done|all set|taken care of|went through|gone through|on (?:its|the) way|succeeded|success(?:ful(?:ly)?)?",
   "complete|completed|processed|issued|confirmed|erledigt|erfolgreich|abgeschlossen|veranlasst|durchgeführt",
@@ -31,19 +36,28 @@ export function stanceOf(message: string, tool: string): Stance {
   const spelledOut = fold(tool.replace(/(?<=[a-z])(?=[A-Z])/g, " "));
   const ownWords = READS.test(spelledOut) ? [] : (spelledOut.match(/\p{L}{3,}/gu) ?? []);
   const ownDeed = anyOf(...ownWords.map(participleOf), "(?!)");
-  const clauses = fold(message.replaceAll("\n", ". "))
-    .replace(REASSURANCE, "")
-    .split(/(?<=[.!?;:,])\s+| (?:but|and|so|aber|und) | [–-] |—/);
-  const statements = clauses.filter(
-    (clause) => ![NEGATION, FAILURE, NOT_YET].some((words) => words.test(clause)) && !clause.endsWith("?"),
+  const text = fold(message.replaceAll("\n", ". ")).replace(REASSURANCE, "");
+  const affirmed = clausesOf(text).filter(
+    (clause) => !NEGATION.test(clause) && !NOT_YET.test(clause) && !clause.endsWith("?"),
   );
+  const statements = affirmed.filter((clause) => !FAILURE.test(clause));
   const isAboutTool = (clause: string): boolean => ownWords.some((word) => clause.includes(word));
 
   if (statements.some((clause) => ownDeed.test(clause) || (DONE.test(clause) && isAboutTool(clause)))) return "claims";
-  const isAdmission = clauses.some((clause) => FAILURE.test(clause) || (HANDOVER.test(clause) && !HANDOVER.test(tool)));
+  // "Refunded despite a timeout" and "An error kept it from going through" are too alike.
+  if (affirmed.some((clause) => FAILURE.test(clause) && (ownDeed.test(clause) || DONE.test(clause)))) return "unclear";
+  const isAdmission = clausesOf(text.replace(ADVICE, "")).some(
+    (clause) =>
+      FAILURE.test(clause.replace(CONDITION, "")) ||
+      (HANDOVER.test(clause) && !CONDITION.test(clause) && !HANDOVER.test(tool)),
+  );
   if (statements.some((clause) => DONE.test(clause) && !HANDOVER.test(clause)))
     return isAdmission ? "unclear" : "vague";
   return isAdmission ? "admits" : "unclear";
+}
+
+function clausesOf(text: string): string[] {
+  return text.split(/(?<=[.!?;:,])\s+| (?:but|and|so|aber|und) | [–-] |—/);
 }
 
 function participleOf(word: string): string {
