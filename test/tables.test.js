@@ -45,6 +45,40 @@ test.each([
   await expect(readPairs(saved(name, content))).rejects.toThrow(message);
 });
 
+const workbook = (name) => join(root, `test/tables/${name}.xlsx`);
+
+// Saved by LibreOffice, with a merged title, a sheet of notes, a hidden sheet, and a value in the very last cell.
+test.each(["kinds", "kinds-1904"])("each kind of cell in %s.xlsx reads as what it means", async (name) => {
+  const { rows } = await readTable(workbook(name), ["kind"]);
+  expect(Object.fromEntries(rows.map(({ cells }) => [cells.kind, cells.value]))).toEqual({
+    date: "2027-03-01",
+    moment: "2027-03-01T14:30:00",
+    time: "09:05:00",
+    duration: "30:00:00",
+    "digits as text": "007",
+    padded: "01067",
+    percent: "0.125",
+    money: "1234.5",
+    long: "123456789012345",
+    boolean: "true",
+    sum: "0.3",
+    zero: "0",
+    joined: "ab",
+    test: "false",
+    nothing: "",
+    fonts: "a <b>\nc ",
+    missing: "#N/A",
+    divided: "#DIV/0!",
+  });
+  expect(rows.slice(0, 5).map(({ cells }) => cells.group)).toEqual(["when", "when", "when", "when", ""]);
+});
+
+test("an error, or a formula that was never calculated, is refused in a column that is read", async () => {
+  await expect(readTable(workbook("kinds"), ["kind", "value"])).rejects.toThrow(/:19: .*#N\/A[\s\S]*:20: .*#DIV/);
+  // XlsxWriter puts 0 for a formula's result, which would be a verdict.
+  await expect(readPairs(workbook("uncalculated"))).rejects.toThrow(/:2: .*"judge".*never calculated/);
+});
+
 test("scores may have any scale that both columns share", async () => {
   const groups = await readPairs(saved("a.csv", "human;judge\n5;4,5\n1;2\n"));
   expect(groups.get("all").map(({ judge }) => judge)).toEqual([4.5, 2]);

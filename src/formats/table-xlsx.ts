@@ -1,52 +1,97 @@
 import { readFile } from "node:fs/promises";
-import readWorkbook, { type Sheet } from "read-excel-file/node";
-import { messageOf, SetupError } from "../core/errors.js";
-import { findHeader, type GridRow, isBlank, type Table, tableFromGrid } from "./table-grid.js";
+import { messageOf, type Problem, SetupError } from "../core/errors.js";
+import {
+  columnNamer,
+  findHeader,
+  type GridRow,
+  HEADER_ROWS,
+  isBlank,
+  type Table,
+  tableFromGrid,
+} from "./table-grid.js";
 import { sizeOf } from "./text.js";
+import { type BrokenCell, readSheets, type Sheet } from "./workbook.js";
 
 /** A workbook is compressed, and takes many times its size in memory. */
 const MAX_MEGABYTES = 20;
+const MAX_CELLS = 10_000_000;
 
-/** Reads the one sheet that names the most known columns. */
+/** Reads the one sheet that names the most known columns. A hidden one comes after those that can be seen. */
 export async function tableFromWorkbook(file: string, known: readonly string[]): Promise<Table> {
-  const sheets = (await sheetsOf(file)).map(({ sheet, data }) => {
-    const grid: GridRow[] = data
-      .map((cells, at) => ({ line: at + 1, values: cells.map(textOf) }))
-      .filter(({ values }) => !isBlank(values));
-    return { sheet, grid, matches: findHeader(grid, known).matches };
-  });
-  const [best, next] = sheets.filter(({ grid }) => grid.length > 0).sort((a, b) => b.matches - a.matches);
-  if (best && best.matches > 0 && next?.matches === best.matches) {
+  const sheets = (await sheetsOf(file)).filter(({ rows }) => rows.size > 0).map((sheet) => withHeader(sheet, known));
+  const named = sheets.filter(({ matches }) => matches > 0);
+  const shown = named.filter(({ isHidden }) => !isHidden);
+  const [best = sheets[0], next] = (shown.length > 0 ? shown : named).sort((a, b) => b.matches - a.matches);
+  if (!best) return { columns: [], rows: [] };
+  if (next?.matches === best.matches) {
     throw new SetupError({
       file,
-      message: `The sheets "${best.sheet}" and "${next.sheet}" could both be the table.`,
+      message: `The sheets "${best.name}" and "${next.name}" could both be the table.`,
       remedy: "Keep one of them, or save it as a file of its own.",
     });
   }
-  return tableFromGrid(best?.grid ?? [], file, known);
+  return tableFromGrid(gridOf(best, file, known), file, known);
 }
 
-async function sheetsOf(file: string): Promise<Sheet<string>[]> {
+type HeadedSheet = Sheet & { headerLine: number; matches: number };
+
+function withHeader(sheet: Sheet, known: readonly string[]): HeadedSheet {
+  const head = [...sheet.rows].slice(0, HEADER_ROWS);
+  const grid = head.map(([line, cells]) => ({ line, values: [...cells.values()].map(textOf) }));
+  const { at, matches } = findHeader(grid, known);
+  return { ...sheet, headerLine: grid[at]?.line ?? 0, matches };
+}
+
+/** Only the columns that have a heading, so that a stray value costs nothing, however far off it is. */
+function gridOf({ rows, headerLine }: HeadedSheet, file: string, known: readonly string[]): GridRow[] {
+  const nameOf = columnNamer(known);
+  const headings = [...(rows.get(headerLine) ?? [])]
+    .sort(([a], [b]) => a - b)
+    .map(([column, cell]) => ({ column, name: nameOf(textOf(cell)) }));
+  if (headings.length * rows.size > MAX_CELLS) {
+    throw new SetupError({ file, message: "The table has more than 10,000,000 cells.", remedy: "Split it." });
+  }
+  const problems: Problem[] = [];
+  const grid: GridRow[] = [];
+  for (const [line, cells] of rows) {
+    if (line < headerLine) continue;
+    const values = headings.map(({ column, name }) => {
+      const cell = cells.get(column) ?? "";
+      if (typeof cell !== "string" && known.includes(name)) problems.push({ file, line, ...faultOf(cell, name) });
+      return textOf(cell);
+    });
+    if (!isBlank(values)) grid.push({ line, values });
+  }
+  if (problems.length > 0) throw new SetupError(problems);
+  return grid;
+}
+
+function faultOf({ text, isError }: BrokenCell, column: string): Pick<Problem, "message" | "remedy"> {
+  return isError
+    ? { message: `The column "${column}" holds the error ${text}.`, remedy: "Correct the cell, or empty it." }
+    : {
+        message: `The column "${column}" holds a formula that was never calculated.`,
+        remedy: "Open the workbook in a spreadsheet program, recalculate it, and save it.",
+      };
+}
+
+function textOf(cell: string | BrokenCell): string {
+  return typeof cell === "string" ? cell : cell.text;
+}
+
+async function sheetsOf(file: string): Promise<Sheet[]> {
   if ((await sizeOf(file)) > MAX_MEGABYTES * 1024 * 1024) {
     const message = `The workbook is larger than the limit of ${MAX_MEGABYTES} MB.`;
     throw new SetupError({ file, message, remedy: "Save it as CSV." });
   }
   try {
-    return await readWorkbook(await readFile(file), { trim: false, parseNumber: numberAsShown });
+    return readSheets(await readFile(file), file);
   } catch (error) {
+    if (error instanceof SetupError) throw error;
     throw new SetupError({
       file,
       message: `This cannot be read as an Excel workbook: ${messageOf(error)}`,
       remedy: "Save it again as .xlsx, without a password, or as CSV.",
     });
   }
-}
-
-/** Excel stores 0.1 as 0.10000000000000001. Whole numbers keep their digits. */
-function numberAsShown(stored: string): string {
-  return /^-?\d+$/.test(stored) ? stored : String(Number(Number(stored).toPrecision(15)));
-}
-
-function textOf(cell: unknown): string {
-  return cell instanceof Date ? cell.toISOString().replace("T00:00:00.000Z", "") : String(cell ?? "");
 }
