@@ -15,6 +15,11 @@ test.each([
   expect(refused).toBeLessThan(0.01);
 });
 
+test("so is a judge that passes most failures, measured on a small run whose rate has since fallen", () => {
+  const setting = { rate: 0.8, later: 0.65, size: { tasks: 40, trials: 3 }, sampling: "stratified" };
+  expect(Math.abs(simulate(setting, 6000).bias)).toBeLessThan(0.01);
+});
+
 const raw = { mean: 0.8, interval: [0.75, 0.85] };
 const stratum = (population, passed, failed) => ({ population, passed, failed });
 

@@ -28,7 +28,9 @@ export function correctedRate(
   const then = shareOf(judgePassed.population, judgeFailed.population);
   const amongPasses = shareOf(judgePassed.passed, judgePassed.failed);
   const amongFailures = shareOf(judgeFailed.passed, judgeFailed.failed);
-  const isTelling = then.mean > 0 && then.mean < 1 && amongPasses.interval[0] > amongFailures.interval[1];
+  // Newcombe's interval for the difference must lie above 0.
+  const doubt = Math.hypot(amongPasses.mean - amongPasses.interval[0], amongFailures.interval[1] - amongFailures.mean);
+  const isTelling = then.mean > 0 && then.mean < 1 && amongPasses.mean - amongFailures.mean > doubt;
   if (!isTelling) return undefined;
 
   // The four are independent. Each is moved to either end of its own interval, and the shifts add in squares.
@@ -42,30 +44,43 @@ export function correctedRate(
     up += Math.max(0, ...shifts) ** 2;
   }
   // From the bounded rate, so that an estimate beyond 0 or 1 keeps an interval with some width.
-  const mean = clamp(rate - curvature(shares, [then, amongPasses, amongFailures]), 0, 1);
+  const mean = clamp(debiasedRate(shares, [then, amongPasses, amongFailures]), 0, 1);
   return { mean, interval: [clamp(mean - Math.sqrt(down), 0, 1), clamp(mean + Math.sqrt(up), 0, 1)] };
 }
 
-/** Rogan and Gladen's estimator, with the labels weighted by the size of their stratum. */
-function trueRate([now, then, amongPasses, amongFailures]: Shares): number {
+/** Rogan and Gladen's estimator, with the labels weighted by the size of their stratum, as a fraction. */
+function fractionOf([now, then, amongPasses, amongFailures]: Shares): [top: number, bottom: number] {
   const labelled = then * amongPasses + (1 - then) * amongFailures;
-  const truePositives = (then * amongPasses) / labelled;
-  const falsePositives = (then * (1 - amongPasses)) / (1 - labelled);
-  return (now - falsePositives) / (truePositives - falsePositives);
+  return [
+    labelled * (now * (1 - labelled) - then * (1 - amongPasses)),
+    then * (1 - then) * (amongPasses - amongFailures),
+  ];
+}
+
+function trueRate(shares: Shares): number {
+  const [top, bottom] = fractionOf(shares);
+  return top / bottom;
 }
 
 /**
- * The bias of a ratio of noisy figures, to second order. There is none for the very run that was labelled, where the
- * estimator comes to a weighted mean of the labels.
+ * Beale's ratio estimator, which takes out the bias of dividing by a noisy figure and stays bounded when that figure
+ * is small. There is no bias for the very run that was labelled, where the rate is a weighted mean of the labels.
  */
-function curvature(shares: Shares, measured: Share[]): number {
-  if (Math.abs(shares[0] - shares[1]) < 1e-9) return 0;
-  let bias = 0;
+function debiasedRate(shares: Shares, measured: Share[]): number {
+  if (Math.abs(shares[0] - shares[1]) < 1e-9) return trueRate(shares);
+  const centre = fractionOf(shares);
+  let [top, bottom] = centre;
+  let [covariance, variance] = [0, 0];
   for (const [at, { mean, error }] of measured.entries()) {
-    const moved = (step: number): number => trueRate(shares.with(at + 1, mean + step) as Shares);
-    bias += (moved(error) + moved(-error)) / 2 - moved(0);
+    const up = fractionOf(shares.with(at + 1, mean + error) as Shares);
+    const down = fractionOf(shares.with(at + 1, mean - error) as Shares);
+    // Both parts hold squares, which noise inflates.
+    top -= (up[0] + down[0]) / 2 - centre[0];
+    bottom -= (up[1] + down[1]) / 2 - centre[1];
+    covariance += ((up[0] - down[0]) * (up[1] - down[1])) / 4;
+    variance += (up[1] - down[1]) ** 2 / 4;
   }
-  return bias;
+  return (top * bottom + covariance) / (bottom ** 2 + variance);
 }
 
 interface Share extends Estimate {
