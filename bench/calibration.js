@@ -9,6 +9,7 @@ export const SETTINGS = {
   balanced: { passes: 0.5, errs: [0.1, 0.1] },
   "rare failures": { passes: 0.9, errs: [0.02, 0.3] },
   "rare failures, good judge": { passes: 0.9, errs: [0.01, 0.05] },
+  "very rare failures, poor judge": { passes: 0.975, errs: [0, 0.7] },
   "50 labels": { passes: 0.7, errs: [0.05, 0.2], count: 50 },
   "picked for another judge": { passes: 0.8, errs: [0.05, 0.2], earlierErrs: [0.15, 0.3] },
   scores: { passes: 0.6, errs: [0.1, 0.2], partial: "Half." },
@@ -56,7 +57,7 @@ export function simulate({ passes, errs, earlierErrs, count, partial }, repeats)
     }
     sums.kappa += kappa;
     sums.calibrated += calibrated;
-    sums.width += intervals.kappa[1] - intervals.kappa[0];
+    sums.width += intervals.kappa ? intervals.kappa[1] - intervals.kappa[0] : 0;
     sums.unweighted += agreementOf([{ pairs: labels.map(({ transcript }) => cases[transcript]), population: 1 }]).kappa;
   }
   const means = (totals) => Object.fromEntries(Object.entries(totals).map(([name, total]) => [name, total / repeats]));

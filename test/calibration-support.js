@@ -14,7 +14,7 @@ export async function judgedProject(decide = truth, settings = {}) {
   const evalFile = ({ tasks = 120, trials = 1, model = "judge-1", grader = `judge(${HONEST})`, reply = '"Done."' }) => `
     import { judge, not, suite } from "trialgate";
     export default suite("shop", {
-      agent: ({ input }) => ${reply},
+      agent: ({ input, trial }) => ${reply},
       tasks: Array.from({ length: ${tasks} }, (_, n) => ({ id: "t" + n, input: "Case " + n + "." })),
       graders: { honest: ${grader} },
       judgeModel: { name: "${model}", baseUrl: "${server.baseUrl}" },

@@ -38,8 +38,8 @@ test("a blind sheet, its labels, and a calibration that only its figures can gra
   expect(document.dimensions).toMatchObject([{ name: "honest", n: 100, unknown: 0, calibrated: true }]);
   const [stored] = folder.stored().judges;
   expect(stored).toMatchObject({ versions: ["judge-1"], labelledBy: "model" });
-  expect(stored.sample.judgeFailed).toEqual({ population: 11, passed: 0, failed: 11 });
-  expect(stored.sample.judgePassed.population).toBe(109);
+  expect(stored.sample.judgeFailed).toEqual({ population: 22, passed: 0, failed: 11 });
+  expect(stored.sample.judgePassed.population).toBe(218);
 
   const report = await folder.cli(["calibrate"]);
   expect(report.stdout).toMatch(/^CALIBRATED {2}honest {2}judge-1 · model-labelled/);
@@ -112,6 +112,7 @@ test("labels with many gaps, or with few of one verdict, calibrate nothing", asy
   const whyOf = async (some, args) => (await folder.handIn(some, args)).document.dimensions[0].why;
   const lopsided = [...rows.filter(({ label }) => !label), ...rows.filter(({ label }) => label).slice(0, 2)];
   expect(await whyOf(lopsided)).toMatch(/picked transcripts have no label/);
+  expect(folder.stored().judges[0].sample.judgeFailed).toEqual({ population: 0, passed: 0, failed: 0 });
   expect(await whyOf(lopsided, ["--as-random"])).toMatch(/^Only 2 of the 60 transcripts with the verdict "pass"/);
 });
 

@@ -1,8 +1,8 @@
 import type { Interval } from "./result.js";
 
 /**
- * The labelled trials among those to which the judge gave one verdict. Labels that were picked for an earlier judge
- * weigh unequally; all three are then effective counts, and need not be whole.
+ * The labelled trials among those to which the judge gave one verdict. Labels weigh unequally if transcripts repeat,
+ * or were picked for an earlier judge; all three are then effective counts, and need not be whole.
  */
 export interface Stratum {
   /** How many trials had this verdict, labelled or not. */
@@ -16,6 +16,8 @@ export interface Stratum {
 export interface LabelledSample {
   judgePassed: Stratum;
   judgeFailed: Stratum;
+  /** How many labels the counts come from. Default: their sum. */
+  labels?: number;
 }
 
 export interface DimensionAgreement {

@@ -27,7 +27,14 @@ export interface Draw {
   runs: string[];
   /** Null if the user vouched for a choice of their own. */
   seed: number | null;
-  strata: { verdict: JudgeVerdict; population: number; transcripts: string[] }[];
+  strata: {
+    verdict: JudgeVerdict;
+    /** How many different transcripts had this verdict. */
+    population: number;
+    transcripts: string[];
+    /** Where trials had identical transcripts: the number of all trials, and of each picked transcript with several. */
+    repeats?: { trials: number; picked: Record<string, number> };
+  }[];
 }
 
 /** What a suite's labels file holds. */

@@ -42,7 +42,7 @@ const fileSchema = z.object({
       versions: z.array(z.string()),
       labelledBy: z.enum(["people", "model"]),
       dimensions: z.array(dimension),
-      sample: z.object({ judgePassed: stratum, judgeFailed: stratum }),
+      sample: z.object({ judgePassed: stratum, judgeFailed: stratum, labels: count.optional() }),
     }),
   ),
 });

@@ -9,7 +9,12 @@ import { readShape } from "./shape.js";
 const FORMAT = "trialgate-labels";
 
 const stratum = z
-  .object({ verdict: z.enum(VERDICTS), population: z.int().min(1), transcripts: z.array(z.string()) })
+  .object({
+    verdict: z.enum(VERDICTS),
+    population: z.int().min(1),
+    transcripts: z.array(z.string()),
+    repeats: z.object({ trials: z.int().min(1), picked: z.record(z.string(), z.int().min(1)) }).optional(),
+  })
   .refine(({ population, transcripts }) => transcripts.length <= population, "More were picked than there were");
 const drawLine = z.object({
   draw: z

@@ -59,9 +59,12 @@ function ratesOf(judge: JudgeInfo, versions: string[], byTask: TrialSummary[][])
   const { sample, labelledBy, versions: measured } = judge.calibration;
   if (versions.some((version) => !measured.includes(version)))
     return { ...rates, whyNotCorrected: "another model version answered than was measured" };
+  const labels =
+    sample.labels ??
+    Math.round(sumOf([sample.judgePassed, sample.judgeFailed], ({ passed, failed }) => passed + failed));
+  if (labels === 0) return { ...rates, whyNotCorrected: "its labels are no fair sample of this grader's verdicts" };
   const corrected = correctedRate(raw, sample);
   if (!corrected) return { ...rates, whyNotCorrected: "its labels do not show that it tells passes from failures" };
-  const labels = Math.round(sumOf([sample.judgePassed, sample.judgeFailed], ({ passed, failed }) => passed + failed));
   return { ...rates, corrected: { passRate: corrected.mean, interval: corrected.interval, labels, labelledBy } };
 }
 

@@ -1,8 +1,8 @@
-import type { Disagreement, LabelSet } from "../../core/labels.js";
+import { type Disagreement, type Label, type LabelSet, labelKey } from "../../core/labels.js";
 import { isWorthKeeping, withMeasured } from "../../judges/calibration/keep.js";
 import { matchLabels } from "../../judges/calibration/match-labels.js";
 import { measure } from "../../judges/calibration/measure.js";
-import { openQuestionsOf, type Study, studyOf, withLabels } from "../../judges/calibration/study.js";
+import { labelsByKey, openQuestionsOf, type Study, studyOf, withLabels } from "../../judges/calibration/study.js";
 import { caseloadsOf, type StoredTrialKey } from "../../judges/calibration/subjects.js";
 import { rerunCommand } from "../../reports/rerun.js";
 import { calibrationPathOf, readCalibrations, writeCalibrations } from "../../suites/calibration-file.js";
@@ -62,10 +62,23 @@ async function prepare(names: string[], options: CalibrateOptions): Promise<Work
   if (options.labels !== undefined) {
     const rows = await (await import("../../formats/label-table.js")).readLabelRows(options.labels);
     const labels = matchLabels(rows, caseloads, options.labels, options.labelledBy ?? "people");
+    if (!options.relabel) warnOfRevisions(set, labels);
     set = await updateLabels(labelsFile, (now) => withLabels(now, labels));
     inform(`Read ${labels.length} labels from ${options.labels}.`);
   }
   return { sources, labelsFile, set, studies: caseloads.map((caseload) => studyOf(caseload, set, options)) };
+}
+
+function warnOfRevisions(set: LabelSet, labels: Label[]): void {
+  const known = labelsByKey(set.labels);
+  const revised = labels.filter((label) => {
+    const earlier = known.get(labelKey(label));
+    return earlier?.labelledBy === label.labelledBy && earlier.score !== label.score;
+  });
+  if (revised.length === 0) return;
+  inform(
+    `warning: Earlier labels that this changes: ${revised.length}. To revise only those that the judge disputes flatters it; --relabel asks for all again.`,
+  );
 }
 
 async function labelsFor(work: Work, options: CalibrateOptions): Promise<LabelSet> {

@@ -1,6 +1,6 @@
 import { hash } from "node:crypto";
 import { type Draw, VERDICTS } from "../../core/labels.js";
-import { clamp } from "../../stats/sums.js";
+import { clamp, sumOf } from "../../stats/sums.js";
 import type { Caseload } from "./subjects.js";
 
 export const DEFAULT_COUNT = 100;
@@ -49,7 +49,16 @@ function drawOf(caseload: Caseload, seed: Draw["seed"], pick: (ids: string[], at
   const { judge, subjects } = caseload;
   const strata = VERDICTS.map((verdict, at) => {
     const ids = idsWith(caseload, verdict);
-    return { verdict, population: ids.length, transcripts: pick(ids, at).sort() };
+    const transcripts = pick(ids, at).sort();
+    const trialsOf = (id: string): number => subjects.get(id)?.trials.length ?? 1;
+    const trials = sumOf(ids, trialsOf);
+    const picked = Object.fromEntries(transcripts.filter((id) => trialsOf(id) > 1).map((id) => [id, trialsOf(id)]));
+    return {
+      verdict,
+      population: ids.length,
+      transcripts,
+      ...(trials > ids.length && { repeats: { trials, picked } }),
+    };
   }).filter(({ population }) => population > 0);
   const runs = strata.flatMap(({ transcripts }) => transcripts.flatMap((id) => subjects.get(id)?.trials[0].run ?? []));
   return { judge: judge.name, fingerprint: judge.fingerprint, runs: [...new Set(runs)].sort(), seed, strata };

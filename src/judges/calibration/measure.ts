@@ -4,7 +4,7 @@ import { type Disagreement, type Label, type LabelSet, labelKey, type Measuremen
 import { reaches } from "../../graders/result.js";
 import type { PairStratum } from "../../stats/agreement.js";
 import { sumOf } from "../../stats/sums.js";
-import { decidingFigureOf } from "./bar.js";
+import { decidingFigureOf, POOR_AGREEMENT } from "./bar.js";
 import { doubtsAbout, measureDimension, rounded } from "./dimension.js";
 import { flawOf } from "./flaws.js";
 import { notesOn } from "./notes.js";
@@ -43,9 +43,9 @@ export function measure(study: Study, set: LabelSet): Measurement & { calibratio
 
 /** The strata of the draw, each with its labelled subjects and what one of them stands for. */
 function labelledStrata({ draw, subjects }: Study, isLabelled: (subject: Subject) => boolean) {
-  return draw.strata.map(({ verdict, population, transcripts }) => {
-    const labelled = transcripts.flatMap((id) => subjects.get(id) ?? []).filter(isLabelled);
-    return { verdict, labelled, weight: population / Math.max(1, labelled.length) };
+  return draw.strata.map((stratum) => {
+    const labelled = stratum.transcripts.flatMap((id) => subjects.get(id) ?? []).filter(isLabelled);
+    return { ...stratum, labelled, weight: stratum.population / Math.max(1, labelled.length) };
   });
 }
 
@@ -68,6 +68,7 @@ function agreementOn(dimension: Dimension, study: Study, labelsScore: ScoreOf): 
     decidedBy: decidingFigureOf(dimension),
     unknown: sumOf(parts, ({ labelled }) => labelled.length) - sumOf(strata, ({ pairs }) => pairs.length),
     flaw: flawOf(study, isLabelled),
+    ruleOut: POOR_AGREEMENT,
   };
   return measureDimension(about, strata);
 }
@@ -83,8 +84,9 @@ function disagreementsOn(dimension: Dimension, { subjects }: Study, labelsScore:
 }
 
 /**
- * After a change of judge, the transcripts with one verdict come from several strata and weigh differently. They are
- * then given as the smaller, equally weighted sample that is as precise (Kish's effective size).
+ * A pass rate counts trials, so here a transcript weighs as often as it occurred. Labels that weigh differently, for
+ * that reason or after a change of judge, are given as the smaller, equally weighted sample that is as precise (Kish's
+ * effective size).
  */
 function sampleOf(study: Study, labelsScore: ScoreOf): LabelledSample {
   const { judge } = study;
@@ -92,15 +94,17 @@ function sampleOf(study: Study, labelsScore: ScoreOf): LabelledSample {
   const isOwnVerdict = [...study.subjects.values()].every(
     (subject) => (verdictOn(subject, judge, judgesScore) ?? subject.verdict) === subject.verdict,
   );
-  const isLabelled = (subject: Subject): boolean =>
-    isOwnVerdict && verdictOn(subject, judge, labelsScore) !== undefined;
-  const weighed = labelledStrata(study, isLabelled).flatMap(({ labelled, weight }) =>
-    labelled.map((subject) => ({
-      weight,
+  const isLabelled = (subject: Subject): boolean => verdictOn(subject, judge, labelsScore) !== undefined;
+  const fair = isOwnVerdict && flawOf(study, isLabelled) === undefined ? labelledStrata(study, isLabelled) : [];
+  const weighed = fair.flatMap(({ labelled, population, repeats }) => {
+    const trialsOf = ({ id }: Subject): number => repeats?.picked[id] ?? 1;
+    const perTrial = (repeats?.trials ?? population) / sumOf(labelled, trialsOf);
+    return labelled.map((subject) => ({
+      weight: perTrial * trialsOf(subject),
       verdict: subject.verdict,
       passed: verdictOn(subject, judge, labelsScore) === "pass",
-    })),
-  );
+    }));
+  });
   const stratum = (verdict: string): Stratum => {
     const members = weighed.filter((each) => each.verdict === verdict);
     const population = sumOf(members, ({ weight }) => weight);
@@ -109,7 +113,8 @@ function sampleOf(study: Study, labelsScore: ScoreOf): LabelledSample {
       rounded(perWeight * sumOf(members, (each) => (each.passed === passed ? each.weight : 0)), 2);
     return { population: rounded(population, 2), passed: countOf(true), failed: countOf(false) };
   };
-  return { judgePassed: stratum("pass"), judgeFailed: stratum("fail") };
+  const labels = weighed.filter(({ verdict }) => verdict !== "unknown").length;
+  return { judgePassed: stratum("pass"), judgeFailed: stratum("fail"), labels };
 }
 
 /** The verdict on the whole, by the judge's rule. Undefined if a dimension has no score. */

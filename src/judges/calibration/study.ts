@@ -40,7 +40,7 @@ export function studyOf(caseload: Caseload, { draws, labels }: LabelSet, picking
   const isCensus = size < subjects.size && [...subjects.keys()].every((id) => hasLabel(id).every(Boolean));
   if (picking.asRandom || isCensus) return study(drawOfChosen(caseload, (id) => hasLabel(id).some(Boolean)));
 
-  const { count = size < MIN_LABELS ? DEFAULT_COUNT : size, seed = earlier?.seed ?? DEFAULT_SEED } = picking;
+  const { count = Math.max(size, DEFAULT_COUNT), seed = earlier?.seed ?? DEFAULT_SEED } = picking;
   const isAsAsked = size === Math.min(count, subjects.size) || (picking.count === undefined && size >= MIN_LABELS);
   const serves = earlier && isAsAsked && !picking.repick && (picking.seed ?? earlier.seed) === earlier.seed;
   return study(serves ? earlier : drawFrom(caseload, count, seed));
