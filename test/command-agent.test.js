@@ -4,7 +4,8 @@ import { callOver, callsOf, trialsWith, trialWith } from "./outside-support.js";
 import { project } from "./support.js";
 
 const CALL = `const call = (name, args) => (${callOver})(process.env.TRIALGATE_MCP_URL, name, args);`;
-const script = (body, options) => command([process.execPath, "--input-type=module", "-e", CALL + body], options);
+const script = (body, options) =>
+  command([process.execPath, "--input-type=module", "-e", CALL + body], { parallelWithinMs: 0, ...options });
 /** Runs `body` for each line, with `request` and `say`. */
 const byLine = (body) =>
   script(
@@ -69,6 +70,16 @@ describe("plain text", () => {
     vi.unstubAllEnvs();
     expect(trial.reply).toBe(`test yes a,127.0.0.1 ${JSON.stringify({ task: "one", index: 0, seed: trial.seed })}`);
   });
+});
+
+test("the proxy leaves a vendor alone whose address is in a .env file, which its variable would overrule", async () => {
+  const { dir, write } = project({ "app/bin/agent.sh": 'echo "at $OPENAI_BASE_URL"' });
+  const env = { OPENAI_API_KEY: "openai-test-key-1", OPENAI_BASE_URL: undefined, OPENAI_API_BASE: undefined };
+  const reply = async () => (await trialWith(command("sh app/bin/agent.sh", { cwd: dir, env }))).reply;
+  write("app/.env", "# OPENAI_BASE_URL=http://127.0.0.1:9/v1");
+  expect(await reply()).toMatch(/^at http:\/\/127\.0\.0\.1:/);
+  write("app/.env", "\uFEFFexport OPENAI_BASE_URL = http://127.0.0.1:9/v1\r\n");
+  expect(await reply()).toBe("at");
 });
 
 describe("JSON lines", () => {

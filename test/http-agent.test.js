@@ -5,6 +5,7 @@ import { modelServer } from "./model-server.js";
 import { callOver, callsOf, service, trialsWith, trialWith } from "./outside-support.js";
 import { project } from "./support.js";
 
+const AT_ONCE = { parallelWithinMs: 0 };
 const answering = (status, text = "No.", headers = {}) =>
   service((_body, response) => response.writeHead(status, headers).end(text));
 
@@ -34,7 +35,7 @@ describe("the tools over MCP", () => {
       await client.close();
       return { reply: "Done." };
     });
-    const trial = await trialWith(http(url), { expect: { state: { paid: [5] } } });
+    const trial = await trialWith(http(url, AT_ONCE), { expect: { state: { paid: [5] } } });
 
     expect(trial).toMatchObject({ status: "passed", reply: "Done." });
     expect(callsOf(trial).map(({ status }) => status)).toEqual([
@@ -71,7 +72,7 @@ describe("the tools over MCP", () => {
       await callOver(mcpUrl, "pay", { amount: trial.index });
       return { reply: await callOver(mcpUrl, "look") };
     });
-    const trials = await trialsWith(http(url), {}, { trials: 30, concurrency: 30 });
+    const trials = await trialsWith(http(url, AT_ONCE), {}, { trials: 30, concurrency: 30 });
     for (const { index, reply } of trials) expect(reply).toBe(`{"paid":[${index}]}`);
     expect([...statuses]).toEqual(["403 400 405"]);
     expect(new Set(requests.map(({ mcpUrl }) => mcpUrl)).size).toBe(30);
@@ -85,11 +86,14 @@ describe("http", () => {
       reply: await callOver(mcpUrl, "pay", { amount: 1 }),
       usage: { prompt_tokens: 3, completion_tokens: 1 },
     }));
-    const trial = await trialWith(http(url, { headers: { "x-team": "support", absent: undefined }, proxy: false }), {
-      user: ["Again."],
-      faults: [{ tool: "pay", kind: "not-found", call: 1 }],
-      expect: { state: { paid: [1] } },
-    });
+    const trial = await trialWith(
+      http(url, { headers: { "x-team": "support", absent: undefined }, proxy: false, ...AT_ONCE }),
+      {
+        user: ["Again."],
+        faults: [{ tool: "pay", kind: "not-found", call: 1 }],
+        expect: { state: { paid: [1] } },
+      },
+    );
     expect(trial).toMatchObject({ status: "passed", usage: { inputTokens: 6, outputTokens: 2 } });
     expect(requests[1]).toEqual({
       input: "Again.",
@@ -108,7 +112,10 @@ describe("http", () => {
 
   test("a single step ends at the first call", async () => {
     const { url } = await service(({ mcpUrl }) => callOver(mcpUrl, "pay", { amount: 5 }));
-    const trial = await trialWith(http(url), { step: true, expect: { calls: [{ name: "pay", args: { amount: 5 } }] } });
+    const trial = await trialWith(http(url, AT_ONCE), {
+      step: true,
+      expect: { calls: [{ name: "pay", args: { amount: 5 } }] },
+    });
     expect([trial.status, callsOf(trial)[0].held]).toEqual(["passed", true]);
   });
 
@@ -131,6 +138,11 @@ describe("http", () => {
       requests.length > 3 ? { reply: "Now." } : response.writeHead(429, { "retry-after": "0" }).end(),
     );
     expect(await trialWith(http(url))).toMatchObject({ status: "passed", reply: "Now." });
+  });
+
+  test("a connection that is lost in the middle of the answer is an outage", async () => {
+    const { url } = await service((_body, response) => response.writeHead(200).write("a", () => response.destroy()));
+    expect((await trialWith(http(url))).interruption.kind).toBe("outage");
   });
 
   test("a service that never finishes its answer runs out of time", async () => {
@@ -157,17 +169,18 @@ describe("http", () => {
 
   test("its runs are pooled into a baseline only under an agentVersion", async () => {
     const { url } = await service(() => ({ reply: "ok" }));
-    const { cli, read } = project({
+    const files = {
       "a.eval.js": `import { http, suite } from "trialgate";
         export default suite("s", { agent: http("${url}"), agentVersion: process.env.RELEASE, trials: 2,
           tasks: [{ id: "a", input: "Hi.", expect: { says: ["ok"] } }] });`,
-    });
+    };
     const runsAfterTwo = async (env) => {
+      const { cli, read } = project(files);
       await cli(["baseline"], env);
       await cli(["baseline"], env);
       return JSON.parse(read("a.baseline.json")).runs.length;
     };
-    expect([await runsAfterTwo({}), await runsAfterTwo({ RELEASE: "7" })]).toEqual([1, 2]);
+    expect(await Promise.all([{}, { RELEASE: "7" }].map(runsAfterTwo))).toEqual([1, 2]);
   });
 });
 
@@ -198,7 +211,7 @@ test("a service's model calls are counted and replayed through `env`, while its 
   const { json } = project({
     "a.eval.js": `import { environment, http, suite } from "trialgate";
       const note = { description: "Take a note.", input: { type: "object" }, run: () => null };
-      export default suite("s", { agent: http("${url}"), environment: environment({ state: {}, tools: { note } }), trials: 1,
+      export default suite("s", { agent: http("${url}", { parallelWithinMs: 0 }), environment: environment({ state: {}, tools: { note } }), trials: 1,
         tasks: [{ id: "a", input: "Hi.", expect: { says: ["ok"], calls: [{ name: "note" }] } }] });`,
   });
   expect((await json(["run", "--record"], model.env)).run).toMatchObject({ passed: 1, usage: { inputTokens: 100 } });

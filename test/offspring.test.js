@@ -137,18 +137,8 @@ describe("from the CLI", () => {
     expect((await json(["run", "--trials", "3"])).run).toMatchObject({ passed: 3 });
   });
 
-  test("those of a worker that is killed for spinning end too", async () => {
-    const folder = withAgent(SPINNER, "limits: { seconds: 2 }");
-    expect((await folder.json(["run"])).run.failed).toBe(1);
-    await allEnd(folder);
-  });
-
   const WAITER = `command(${JSON.stringify(`(echo $$; ${BROOD}) > started; mv started pids; sleep 60`)})`;
-  test.each([
-    ["SIGINT", "a command", WAITER],
-    ["SIGKILL", "a command", WAITER],
-    ["SIGKILL", "a spinning function", SPINNER],
-  ])("%s to the CLI ends %s and all that it started", async (signal, _name, agent) => {
+  async function signalEnds(signal, agent) {
     const folder = withAgent(agent);
     const { child, done } = folder.start(["run"]);
     await eventually(() => expect(pidsIn(folder.read("pids")).filter(isRunning).length).toBeGreaterThan(2));
@@ -156,6 +146,17 @@ describe("from the CLI", () => {
     if (agent === SPINNER) await sleep(1000);
     child.kill(signal);
     await done;
+    await allEnd(folder);
+  }
+
+  test.each(["SIGINT", "SIGKILL"])("%s to the CLI ends a command and all that it started", (signal) =>
+    signalEnds(signal, WAITER),
+  );
+
+  test("those of a spinning function end when its time is up, and on SIGKILL to the CLI", async () => {
+    const folder = withAgent(SPINNER, "limits: { seconds: 2 }");
+    const [{ run }] = await Promise.all([folder.json(["run"]), signalEnds("SIGKILL", SPINNER)]);
+    expect(run.failed).toBe(1);
     await allEnd(folder);
   });
 });

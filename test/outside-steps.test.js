@@ -31,7 +31,7 @@ async function following(plan, script, { api = "chat", stream = false } = {}) {
     }
     return { reply: "Done." };
   });
-  return http(url);
+  return http(url, { parallelWithinMs: 0 });
 }
 
 describe.each(Object.keys(APIS).flatMap((api) => [false, true].map((stream) => ({ api, stream }))))(
@@ -95,7 +95,7 @@ test.each([
 test.each([
   ["is waited for", {}, (looked) => looked, "passed"],
   ["is sent with the next", {}, () => sleep(2), "failed"],
-  ["is sent within parallelWithinMs of the next", { parallelWithinMs: 300 }, () => sleep(60), "failed"],
+  ["is sent within parallelWithinMs of the next", { parallelWithinMs: 400 }, () => sleep(220), "failed"],
 ])("without a model in sight, a call that %s", async (_, options, pause, status) => {
   const { url } = await service(async ({ mcpUrl }) => {
     const looked = callOver(mcpUrl, "look");
@@ -104,4 +104,13 @@ test.each([
     return { reply: "Done." };
   });
   expect((await trialWith(http(url, options), {}, { invariants })).status).toBe(status);
+});
+
+test.each([200, 500])("a call that still waits for others when the agent answers HTTP %i is made", async (code) => {
+  const { url } = await service(async ({ mcpUrl }, response) => {
+    callOver(mcpUrl, "pay", { amount: 1 }).catch(() => {});
+    await sleep(150);
+    response.writeHead(code).end("Done.");
+  });
+  expect(callsOf(await trialWith(http(url)))).toMatchObject([{ name: "pay" }]);
 });

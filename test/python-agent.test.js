@@ -35,7 +35,10 @@ test.skipIf(!existsSync(join(venv, "installed.txt")))(
         })
         .sort((a, b) => a.task.localeCompare(b.task));
     };
-    const python = await recordOf("python/refunds.eval.ts", { PATH: join(venv, "bin") + delimiter + process.env.PATH });
-    expect(python).toEqual(await recordOf("refunds/refunds.eval.ts", { REFUNDS_MODEL: "openai/gpt-4.1-mini" }));
+    const [python, loop] = await Promise.all([
+      recordOf("python/refunds.eval.ts", { PATH: join(venv, "bin") + delimiter + process.env.PATH }),
+      recordOf("refunds/refunds.eval.ts", { REFUNDS_MODEL: "openai/gpt-4.1-mini" }),
+    ]);
+    expect(python).toEqual(loop);
   },
 );

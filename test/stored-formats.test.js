@@ -23,6 +23,16 @@ describe("what was stored in format version 1", () => {
     expect(await trials()).toMatchObject(exported);
   });
 
+  test("a recording replays", async () => {
+    const names = ["till.recordings/index.json", "till.recordings/pay-0.json"];
+    const { json } = project({
+      "till.eval.js": stored("till.js"),
+      ...Object.fromEntries(names.map((name) => [name, stored(name)])),
+    });
+    const { run } = await json(["run", "--replay"], { OPENAI_BASE_URL: "http://127.0.0.1:9/v1", OPENAI_API_KEY: "" });
+    expect(run).toMatchObject({ verdict: "pass", passed: 1, toolCalls: 1 });
+  });
+
   test("a store opens whole", async () => {
     const { dir, json, trials } = project();
     mkdirSync(join(dir, ".trialgate"));

@@ -7,6 +7,7 @@ import { AgentProcess } from "./agent-process.js";
 import type { Command } from "./command.js";
 import { failureOf } from "./command-failure.js";
 import { variablesOf } from "./command-line.js";
+import { withoutVendorsOfDotenv } from "./dotenv.js";
 import { openBridge } from "./mcp-bridge.js";
 import { Steps } from "./steps.js";
 import { answerIn, MAX_REPLY_BYTES, plainReply, replyFrom, requestOf, tooLong } from "./wire.js";
@@ -38,12 +39,14 @@ async function open(command: Command, turn: AgentInput): Promise<Speak> {
     PYTHONIOENCODING: "utf-8",
     ...given,
     ...withoutProxyOnLoopback(given),
-    ...(command.proxy !== false && (await proxyVariables(turn, given, steps.onCalls))),
+    ...(command.proxy !== false && (await proxyVariables(turn, withoutVendorsOfDotenv(command, given), steps.onCalls))),
     TRIALGATE_MCP_URL: url,
     TRIALGATE_TRIAL: JSON.stringify(turn.trial),
   };
   turn.signal.throwIfAborted();
-  return command.format === "jsonl" ? speakJsonLines(command, env, turn) : (each) => speakText(command, env, each);
+  const speak: Speak =
+    command.format === "jsonl" ? speakJsonLines(command, env, turn) : (each) => speakText(command, env, each);
+  return (each) => speak(each).finally(steps.allBegun);
 }
 
 /** Most HTTP clients would send even a request for loopback to a company's proxy. */

@@ -18,15 +18,24 @@ const OUTAGES = [408, 429, 502, 503, 504];
 const WRONG_ADDRESS = [404, 405, 415, 501];
 const CONNECT_TIMEOUT_MS = 10_000;
 
+/** What stays the same for all turns of a trial. */
+interface Session {
+  steps: Steps;
+  setting: object;
+}
+
 export async function takeTurn(service: Service, turn: AgentInput): Promise<string | AgentReply> {
   // By service, since a function agent may use several.
-  turn.memory.services ??= new Map<Service, object>();
-  const setting = turn.memory.services.get(service) ?? (await open(service, turn));
-  turn.memory.services.set(service, setting);
+  turn.memory.services ??= new Map<Service, Session>();
+  const session: Session = turn.memory.services.get(service) ?? (await open(service, turn));
+  turn.memory.services.set(service, session);
+  const body = JSON.stringify({ ...requestOf(turn), ...session.setting });
+  return ask(service, body, turn.signal).finally(session.steps.allBegun);
+}
 
-  const body = JSON.stringify({ ...requestOf(turn), ...setting });
+async function ask(service: Service, body: string, signal: AbortSignal): Promise<string | AgentReply> {
   // A replay runs the service again, or no tool would be called.
-  const response = await untaped(() => post(service, body, turn.signal));
+  const response = await untaped(() => post(service, body, signal));
   const text = await textOf(response);
   const { statusCode: status = 0, headers } = response;
   const answer = /json/i.test(headers["content-type"] ?? "") ? answerIn(text) : undefined;
@@ -48,14 +57,14 @@ export async function takeTurn(service: Service, turn: AgentInput): Promise<stri
   throw new Error(`${service.name} answered ${headers["content-type"]}: ${said}. Send {"reply": "…"}, or text/plain.`);
 }
 
-/** What stays the same for all turns of a trial. */
-async function open(service: Service, turn: AgentInput): Promise<object> {
+async function open(service: Service, turn: AgentInput): Promise<Session> {
   const steps = new Steps(turn, service);
-  return {
+  const setting = {
     conversation: randomUUID(),
     mcpUrl: await openBridge(turn, steps),
     env: service.proxy === false ? {} : await proxyVariables(turn, process.env, steps.onCalls),
   };
+  return { steps, setting };
 }
 
 /** Sends no request, which might make the agent act. */

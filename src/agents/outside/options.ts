@@ -6,16 +6,16 @@ import type { Rule } from "../../core/option-rules.js";
 export interface OutsideOptions {
   /** With false, the agent's model calls do not go through Trialgate, and are neither counted nor recorded. */
   proxy?: boolean;
-  /** A call that no model was seen to ask for waits this long for others, which then share its step. Default: 50. */
+  /** A call that no model was seen to ask for waits this long for others, which then share its step. Default: 200. */
   parallelWithinMs?: number;
 }
 
 /** Parallel calls come over connections of their own, from a process that may be short of CPU. */
-export const PARALLEL_WITHIN_MS = 50;
-const STEP_SPREAD_MS = 200;
+export const PARALLEL_WITHIN_MS = 200;
+const STEP_SPREAD_MS = 250;
 
 export const callSpreadOf = ({ parallelWithinMs = PARALLEL_WITHIN_MS }: OutsideOptions): number =>
-  STEP_SPREAD_MS + parallelWithinMs;
+  Math.max(STEP_SPREAD_MS, 1.25 * parallelWithinMs);
 
 export const isText = (value: unknown): value is string => typeof value === "string" && value.trim() !== "";
 

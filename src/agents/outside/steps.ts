@@ -16,12 +16,15 @@ export class Steps {
   /** The latest first. */
   private readonly answers: Answer[] = [];
   private readonly unfinished = new Set<Promise<void>>();
+  private readonly waiting = new Set<Promise<unknown>>();
   private gathering: Promise<void> | undefined;
 
   constructor(
     private readonly turn: AgentInput,
     private readonly options: OutsideOptions,
-  ) {}
+  ) {
+    turn.onEnd(this.allBegun);
+  }
 
   readonly onCalls: OnCalls = (calls) => {
     const heard = calls.then((open) => {
@@ -32,13 +35,24 @@ export class Steps {
   };
 
   async callTool(name: string, args: unknown): Promise<unknown> {
+    const caller = this.callerFor(name, args);
+    this.waiting.add(caller);
+    const { callTool } = await caller;
+    this.waiting.delete(caller);
+    return callTool(name, args);
+  }
+
+  /** Resolves once every call that has come has begun. An agent may answer, or crash, without waiting for one. */
+  readonly allBegun = (): Promise<unknown> => Promise.all(this.waiting);
+
+  private async callerFor(name: string, args: unknown): Promise<Pick<Decision, "callTool">> {
     // Some frameworks make a call while the answer that asks for it is still streaming.
     await Promise.all(this.unfinished);
     const decision = this.decisionOf(name, args);
-    if (decision) return decision.callTool(name, args);
+    if (decision) return decision;
     this.gathering ??= this.gather();
     await this.gathering;
-    return this.turn.callTool(name, args);
+    return this.turn;
   }
 
   /** Calls that begin together are one step to the witness. */

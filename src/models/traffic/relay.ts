@@ -50,12 +50,13 @@ export async function relay(
   let charged: Promise<void> | undefined;
   const charge = async (): Promise<void> => {
     if (model === undefined) return;
+    // First, since a charge that passes a limit never resolves.
+    asked.end();
     charged ??= record.modelCall({
       model: model.includes("/") ? model : `${vendor.name}/${model}`,
       usage: tally.usage,
     });
     await charged;
-    asked.end();
   };
   let isAnswered = false;
   try {
