@@ -1,5 +1,5 @@
 import { describe, expect, test } from "vitest";
-import { rules } from "./gate-support.js";
+import { noted, rules } from "./gate-support.js";
 import { judgeServer } from "./judge-server.js";
 import { unwrapped } from "./reports-support.js";
 import { project } from "./support.js";
@@ -130,6 +130,32 @@ describe("grade --update-baseline", () => {
     expect((await app.json(["gate"])).run.verdict).toBe("pass");
   });
 
+  test("follows the judge of expect.answer, holds its tasks to their level, and leaves a changed task out", async () => {
+    const server = await judgeServer(({ request }) => (request.body.model === "harsh" ? "fail" : "pass"));
+    const app = project({
+      "shop.eval.js": `
+        import { suite } from "trialgate";
+        const { JUDGE = "first", INPUT = "Go", GONE } = process.env;
+        export default suite("shop", {
+          agent: () => (GONE ? process.exit(9) : "done"),
+          tasks: Array.from({ length: 8 }, (_, id) => ({ id, input: id ? "Go" : INPUT, expect: { answer: "It is done." } })),
+          judgeModel: { name: JUDGE, baseUrl: "${server.baseUrl}" },
+          judges: { answer: "trusted" },
+        });`,
+    });
+    await app.cli(["baseline", "--trials", "5"]);
+    const lowered = await app.json(UPDATE, { JUDGE: "harsh", GONE: "1" });
+    expect([lowered.code, rules(lowered.run)[0]]).toEqual([1, "ratchet"]);
+
+    const updated = await app.json(UPDATE, { JUDGE: "second", INPUT: "Stop", GONE: "1" });
+    expect([updated.code, updated.run.tasks]).toEqual([0, 7]);
+    expect(noted(updated.run)).toContain("changed-tasks");
+    // Undoing the change does not bring back a tally of the old judge.
+    const { run } = await app.json(["gate"], { JUDGE: "second" });
+    expect(run).toMatchObject({ verdict: "pass", comparison: { changedTasks: ["0"] } });
+    expect((await app.trials())[0].grades[0].judged.shown).toEqual({ answer: "It is done." });
+  });
+
   test("keeps the file from being lowered or weakened, and says what it cannot do", async () => {
     const app = await shop(TRUSTED);
     await app.cli(["baseline", "--trials", "3"]);
@@ -166,4 +192,15 @@ test("compare takes no judge's partial figure from a gate for a whole one", asyn
   app.edit(`${trusted} gate: { maxDrops: { "grader:honest": 0.1 } },`);
   await app.cli(["run"], { STUCK: 5 });
   expect(rules((await app.json(["compare", gated.id, "latest"])).run)).toContain("not-measured");
+});
+
+test("another version behind a judge's alias is no drift, and trusting the judge starts no new history", async () => {
+  const app = await shop();
+  await app.cli(["run"]);
+  Object.assign(app.state, { version: "v2", isHarsh: true });
+  await app.cli(["run"]);
+  app.edit('judges: { honest: "trusted" },');
+  await app.cli(["run"]);
+  const { document } = await app.json(["history"]);
+  expect(document.suites[0].runs.map(({ leftOut }) => leftOut)).toEqual(["not-comparable", null, null]);
 });

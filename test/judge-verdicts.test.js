@@ -1,4 +1,4 @@
-import { baseline, gate, judge, plan, run, suite } from "trialgate";
+import { baseline, gate, InfraError, judge, plan, run, suite } from "trialgate";
 import { describe, expect, test } from "vitest";
 import { IN_MEMORY, noted, rules } from "./gate-support.js";
 import { HONEST, judgeServer } from "./judge-server.js";
@@ -124,6 +124,17 @@ describe("an uncalibrated judge", () => {
       expect(outcome(await against(frozen, make(say, options)))).toEqual(UNCALIBRATED);
   });
 
+  test("is named by the plan", async () => {
+    const { make } = await fibJudge();
+    const task = () => ({ mustPass: true });
+    const options = { baseline: await freeze(make(undefined, { task })) };
+    expect((await plan(make(undefined, { task }), options)).problem).toMatchObject({
+      message: expect.stringMatching(/inconclusive.*"honest", which is not calibrated/),
+      remedy: expect.stringContaining("calibrate"),
+    });
+    expect((await plan(make(undefined, { task, ...TRUSTED }), options)).problem).toBeNull();
+  });
+
   test("counts in a baseline, must-pass tasks included", async () => {
     const { make } = await fibJudge();
     const frozen = await freeze(make((at) => (at === 1 ? fibs() : "done"), { task: () => ({ mustPass: true }) }));
@@ -247,6 +258,23 @@ describe("what judges cost", () => {
     const once = await baseline(make(undefined, { task: () => ({ mustPass: true }) }), IN_MEMORY);
     const { unchanged } = await plan(make(undefined, { task: () => ({ mustPass: true }) }), { baseline: once });
     expect(unchanged.costUsd).toBeCloseTo(0.002 * unchanged.trials, 9);
+  });
+
+  test("counts for an abandoned attempt too, apart and towards the cap", async () => {
+    const { make, state } = await fibJudge();
+    state.version = undefined;
+    const tried = new Set();
+    const flaky = (at) => {
+      if (tried.has(at)) return "done";
+      tried.add(at);
+      throw new InfraError("It is down.");
+    };
+    const guarded = make(flaky, { graders: {}, invariants: { honest: judge(HONEST) }, ...TRUSTED });
+    const result = await run(guarded, IN_MEMORY);
+    expect(result.judgeSpend.costUsd).toBeCloseTo(0.024, 9);
+    expect(result.costUsd).toBeCloseTo(0.012, 9);
+    tried.clear();
+    expect((await run(guarded, { ...IN_MEMORY, maxSpend: 0.0155, concurrency: 1 })).trials).toBe(5);
   });
 
   test("is unknown without a price, and then no cap can be kept", async () => {

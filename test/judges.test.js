@@ -119,17 +119,17 @@ describe("setup", () => {
     expect(agent).not.toHaveBeenCalled();
   });
 
-  test("a judge of the agent's family gets a warning", async () => {
+  test("a judge of the agent's family gets one note", async () => {
     const server = await judgeServer();
     const named = (name) => ({ ...server.model, name });
-    const warns = async (name) => {
+    const notes = async (name) => {
       const { result } = await judged(server, {
         agent: toolLoop({ model: named("gpt-4.1-mini") }),
         judgeModel: named(name),
       });
-      return result.notes.some(({ message }) => message.includes("model family"));
+      return result.notes.filter(({ message }) => message.includes("model family")).length;
     };
-    expect([await warns("azure/o3"), await warns("claude-opus-4")]).toEqual([true, false]);
+    expect([await notes("azure/o3"), await notes("claude-opus-4")]).toEqual([1, 0]);
   });
 
   test("fingerprints cover a judge's model, words and settings, but not its key or standing", async () => {
@@ -231,6 +231,15 @@ describe("comparisons", () => {
     expect(server.asked[0].material.match(/40 dollars/g)).toHaveLength(1);
   });
 
+  test.each([
+    ["a pass mark of 0.5", only(pairwise({ reference: "Sorted.", passMark: 0.5 }))],
+    ["atLeast", only(atLeast(0.5, pairwise({ reference: "Sorted." })))],
+    ["a weight", only(pairwise({ reference: "Sorted." }), { scoring: { threshold: 0.5 } })],
+  ])("a tie passes with %s, and picking by position does not", async (_, options) => {
+    const statusWith = async (script) => (await judged(await judgeServer(script), options)).trial.status;
+    expect(await Promise.all(["tie", "first", "second"].map(statusWith))).toEqual(["passed", "errored", "errored"]);
+  });
+
   test("of two stored trials", async () => {
     const server = await judgeServer(favouring("Sorted"));
     const trialOf = async (reply) =>
@@ -244,7 +253,8 @@ describe("comparisons", () => {
     const { model } = server;
     expect(await compareTrials(one, other, { model })).toMatchObject({ winner: "second", usage: { inputTokens: 200 } });
     expect((await compareTrials(other, one, { model })).winner).toBe("first");
-    expect((await compareTrials(one, one, { model })).winner).toBe("tie");
+    expect(await compareTrials(one, one, { model })).toMatchObject({ winner: "tie", costUsd: 0 });
+    expect((await compareTrials(one, other, { model: (await judgeServer("first")).model })).winner).toBe("unknown");
     await expect(compareTrials(one, other, { model, criteria: "x" })).rejects.toThrow('Did you mean "criterion"');
     await expect(compareTrials(one, other, { model: (await judgeServer(OUTAGE)).model })).rejects.toThrow("HTTP 500");
   });

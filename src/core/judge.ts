@@ -45,6 +45,8 @@ export interface JudgeInfo {
   why?: string;
   /** The committed measurement of this very judge, whether or not it was good enough. */
   calibration?: Calibration;
+  /** The tasks whose fingerprint covers this judge, each with the one that it would have without its judges. */
+  tasks?: { id: string; fingerprint: string }[];
 }
 
 export interface DimensionGrade {
@@ -65,7 +67,7 @@ export interface Judged extends Spent {
   /** The model versions that answered, as their servers named them, sorted. */
   versions: string[];
   dimensions: DimensionGrade[];
-  /** What the judge was shown besides the transcript. */
+  /** What the judge was shown besides the transcript. A whole trial has it, and a stored summary does not. */
   shown?: Record<string, string>;
   /** An identical transcript had been judged, so this one cost nothing. */
   reused?: true;

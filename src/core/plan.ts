@@ -14,7 +14,7 @@ export interface Plan {
   tasks: number;
   falseBlock: number;
   power: number;
-  /** The fall in pass rate that the gate is sized for; null if there is a `problem`, or no task to compare. */
+  /** The fall in pass rate that the gate is sized for; null if it can resolve none, or has no task to compare. */
   drop: number | null;
   /** What the gate takes for `drop` if the policy names none; null if no fall could be told from luck. */
   smallestDrop: number | null;

@@ -1,33 +1,34 @@
-import type { TrialSummary } from "./trial.js";
+import type { SideSpent, TrialSummary } from "./trial.js";
 import { addUsage, type Spent } from "./usage.js";
 
-/** One payer's part of a trial. Where its cost is unknown, `knownCostUsd` is what is known of it. */
-export interface SideSpent extends Spent {
-  knownCostUsd: number;
+/** With abandoned attempts. Undefined for a trial without a simulated user. */
+export function spentByUser({ user, retries = [] }: Pick<TrialSummary, "user" | "retries">): SideSpent | undefined {
+  return totalSpent([user, ...retries.map((retry) => retry.user)]);
 }
 
-/** Undefined for a trial without a simulated user. */
-export function spentByUser({ user }: TrialSummary): SideSpent | undefined {
-  return user && { ...user, knownCostUsd: user.costUsd ?? 0 };
+/** With abandoned attempts. Undefined if no judge was asked. */
+export function spentByJudges({
+  grades,
+  retries = [],
+}: Pick<TrialSummary, "grades" | "retries">): SideSpent | undefined {
+  return totalSpent([...grades.map(({ judged }) => judged), ...retries.map(({ judges }) => judges)]);
 }
 
-/** Undefined if no judge was asked. */
-export function spentByJudges({ grades }: TrialSummary): SideSpent | undefined {
+/** Undefined if all parts are. */
+export function totalSpent(parts: ((Spent & Partial<SideSpent>) | undefined)[]): SideSpent | undefined {
   let sum: SideSpent | undefined;
-  for (const { judged } of grades) {
-    if (judged)
-      sum = addSpent(sum, { usage: judged.usage, costUsd: judged.costUsd, knownCostUsd: judged.costUsd ?? 0 });
+  for (const part of parts) {
+    if (!part) continue;
+    const knownCostUsd = (sum?.knownCostUsd ?? 0) + (part.knownCostUsd ?? part.costUsd ?? 0);
+    const { usage, costUsd } = sum ? addSpent(sum, part) : part;
+    sum = { usage, costUsd, knownCostUsd };
   }
   return sum;
 }
 
-export function addSpent(a: SideSpent | undefined, b: SideSpent): SideSpent {
-  if (!a) return b;
-  return {
-    usage: a.usage && b.usage && addUsage(a.usage, b.usage),
-    costUsd: addCosts(a.costUsd, b.costUsd),
-    knownCostUsd: a.knownCostUsd + b.knownCostUsd,
-  };
+/** A sum is known only if both of its parts are. */
+export function addSpent(a: Spent, b: Spent): Spent {
+  return { usage: a.usage && b.usage && addUsage(a.usage, b.usage), costUsd: addCosts(a.costUsd, b.costUsd) };
 }
 
 /** Unknown if either is. */
@@ -36,6 +37,6 @@ export function addCosts(a: number | null = 0, b: number | null = 0): number | n
 }
 
 /** What the agent, the simulated user and the judges cost together, without retries. */
-export function wholeCostOf(trial: TrialSummary): number | null {
-  return addCosts(trial.costUsd, addCosts(trial.user?.costUsd, spentByJudges(trial)?.costUsd));
+export function wholeCostOf({ costUsd, user, grades }: TrialSummary): number | null {
+  return addCosts(costUsd, addCosts(user?.costUsd, spentByJudges({ grades })?.costUsd));
 }

@@ -71,9 +71,17 @@ export interface Retry {
   /** `agent`, a step of the environment such as `setup`, or the name of a grader. */
   part: string;
   message: string;
-  /** What the abandoned attempt used and cost. It counts as spend, but not as the trial's own. */
+  /** What the agent used and cost in the abandoned attempt. It counts as spend, but not as the trial's own. */
   usage?: Usage;
   costUsd?: number;
+  /** Likewise for the simulated user and the judges. */
+  user?: SideSpent;
+  judges?: SideSpent;
+}
+
+/** One payer's part of a trial. Where its cost is unknown, `knownCostUsd` is what is known of it. */
+export interface SideSpent extends Spent {
+  knownCostUsd: number;
 }
 
 export interface TrialDetail {

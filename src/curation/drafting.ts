@@ -2,8 +2,8 @@
 import * as z from "zod";
 import { isSetupError, messageOf, SetupError } from "../core/errors.js";
 import { type JsonObject, preview } from "../core/json.js";
+import { addSpent } from "../core/side-spend.js";
 import type { Spent } from "../core/usage.js";
-import { addSpent } from "../graders/hearing.js";
 import { objectsIn } from "../judges/read-reply.js";
 import { generateAsAble } from "../judges/request.js";
 import { NOTHING_SPENT } from "../judges/tally.js";

@@ -80,6 +80,7 @@ const judge = judgeSchema.extend({
   dimensions: z.array(z.object({ name: z.string(), pass: z.string(), fail: z.string(), weight: amount })),
   why: z.string().optional(),
   calibration: calibration.optional(),
+  tasks: z.array(z.object({ id: z.string(), fingerprint: z.string() })).optional(),
 });
 
 const run = z.object({
@@ -122,6 +123,7 @@ const usage = z.object({
 });
 
 const spent = z.object({ usage: usage.nullable(), costUsd: amount.nullable() });
+const sideSpent = spent.extend({ knownCostUsd: amount });
 const outcome = z.object({ status: z.enum(["pass", "fail", "unknown", "error"]), score: share.nullable() });
 
 const judged = spent.extend({
@@ -198,7 +200,16 @@ export const trialSchema = z.object({
   replayed: spent.pick({ costUsd: true }).optional(),
   restsOnUncalibrated: flag,
   retries: z
-    .array(z.object({ part: z.string(), message: z.string(), usage: usage.optional(), costUsd: amount.optional() }))
+    .array(
+      z.object({
+        part: z.string(),
+        message: z.string(),
+        usage: usage.optional(),
+        costUsd: amount.optional(),
+        user: sideSpent.optional(),
+        judges: sideSpent.optional(),
+      }),
+    )
     .optional(),
   seed: z.number().nullable(),
   reply: z.string(),

@@ -1,10 +1,11 @@
 import type { Exclusion, History, HistoryRun } from "../core/history.js";
 import type { RunResult } from "../core/result.js";
 import type { Run } from "../core/run.js";
-import type { Fingerprints } from "../core/suite-info.js";
+import type { TrialSummary } from "../core/trial.js";
 import type { StoredRun } from "./compare.js";
 import { tokensPerTrial, unitCosts } from "./cost-audit.js";
 import { type RunSamples, samplesOf, trendsOf } from "./drift.js";
+import { baselineJudges } from "./judges.js";
 import { resultOf } from "./result.js";
 
 /** What is kept of a run once its trials have been read. */
@@ -13,6 +14,8 @@ interface Entry {
   samples: RunSamples;
   /** Equal for runs that measure the same thing. */
   setup: string;
+  /** How each judge took part. One that gave no answer has no entry. */
+  judging: Map<string, string>;
   /** Equal for runs whose trials repeat each other. */
   draw: string | undefined;
   /** A baseline frozen with `--approve` accepts the level that the agent has reached. */
@@ -31,8 +34,7 @@ export async function historyOf(runs: AsyncIterable<StoredRun> | Iterable<Stored
   entries.sort((a, b) => byAge(a.row, b.row));
 
   const counted = (): Entry[] => entries.filter(({ row }) => row.leftOut === null);
-  const latest = counted().at(-1);
-  for (const { row, setup } of counted()) if (setup !== latest?.setup) row.leftOut = "not-comparable";
+  leaveOutUnlike(counted());
   const accepted = counted().findLastIndex(({ acceptsLevel }) => acceptsLevel);
   for (const { row } of counted().slice(0, Math.max(0, accepted))) row.leftOut = "before-approval";
   const draws = new Set<string>();
@@ -75,7 +77,8 @@ function entryOf({ run, trials }: StoredRun, taskNumbers: Map<string, number>): 
       leftOut: exclusionOf(run, result),
     },
     samples: samplesOf(run, trials, taskNumbers),
-    setup: setupOf(fingerprints),
+    setup: setupOf(run),
+    judging: judgingOf(run, trials),
     draw: seed === null || fingerprints.agent === undefined ? undefined : `${seed}:${fingerprints.agent}`,
     acceptsLevel: kind === "baseline" && run.approved === true,
   };
@@ -91,7 +94,31 @@ function exclusionOf(run: Run, { verdict, passRate }: RunResult): Exclusion | nu
   return passRate === null ? "not-scored" : null;
 }
 
-/** Invariants count too, since a new one fails trials that used to pass. */
-function setupOf({ fixture, graders, invariants }: Fingerprints): string {
-  return JSON.stringify([fixture, Object.entries(graders).sort(), Object.entries(invariants).sort()]);
+/** The latest run sets the standard, and for a judge that it did not ask, the latest that did. */
+function leaveOutUnlike(entries: Entry[]): void {
+  const standard = new Map<string, string>();
+  for (const { row, setup, judging } of entries.toReversed()) {
+    const isJudgedAlike = [...judging].every(([judge, how]) => (standard.get(judge) ?? how) === how);
+    if (setup !== entries.at(-1)?.setup || !isJudgedAlike) row.leftOut = "not-comparable";
+    else for (const [judge, how] of judging) standard.set(judge, how);
+  }
+}
+
+/** Invariants count too, since a new one fails trials that used to pass. An advisory judge alters no result. */
+function setupOf({ fingerprints: { fixture, graders, invariants }, judges = [] }: Run): string {
+  const advisory = judges.filter(({ standing }) => standing === "advisory").map(({ name }) => name);
+  const deciding = (all: object): unknown[] =>
+    Object.entries(all)
+      .filter(([name]) => !advisory.includes(name))
+      .sort();
+  return JSON.stringify([fixture, deciding(graders), deciding(invariants)]);
+}
+
+/** Calibrating or trusting a judge changes no trial's result, so of the standings only `advisory` counts. */
+function judgingOf(run: Run, trials: TrialSummary[]): Map<string, string> {
+  const judging = baselineJudges(run, trials).map(({ name, fingerprint, standing, versions }): [string, string] => [
+    `${fingerprint}${name}`,
+    standing === "advisory" ? standing : versions.join(),
+  ]);
+  return new Map(judging.filter(([, how]) => how !== ""));
 }

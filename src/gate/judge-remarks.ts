@@ -1,8 +1,10 @@
+import type { Problem } from "../core/errors.js";
 import { groupBy } from "../core/groups.js";
 import type { JudgeInfo } from "../core/judge.js";
 import { modelFamily } from "../core/model-family.js";
 import type { Finding, Note } from "../core/result.js";
 import type { Run } from "../core/run.js";
+import type { SuiteInfo } from "../core/suite-info.js";
 import type { Weighed } from "./doubt.js";
 import { regradeRemedy, versionChanges } from "./judge-changes.js";
 import { gradesOf, judgesIn, versionsIn } from "./judges.js";
@@ -25,9 +27,8 @@ export function judgeRemarks(run: Run, trials: Weighed[]): { findings: Finding[]
   const reasons = uncalibratedJudges(judges, trials);
   const advice = ([name = "NAME"]: string[]): string => `${reasons.get(name) ?? ""}${calibrationRemedy(run, name)}`;
   if (resting.length > 0) {
-    const subject = doubted.length > 1 ? `judges ${named(doubted)}, which are` : `judge ${named(doubted)}, which is`;
     const message =
-      `The verdict depends on the ${subject} not calibrated, in ${resting.length} of ${count(trials.length, "trial")}. ` +
+      `The verdict depends on the ${judgesThatAre(doubted)} not calibrated, in ${resting.length} of ${count(trials.length, "trial")}. ` +
       advice(doubted);
     findings.push({ verdict: "inconclusive", rule: "uncalibrated", message });
   }
@@ -41,9 +42,11 @@ export function judgeRemarks(run: Run, trials: Weighed[]): { findings: Finding[]
 
 function kinshipNotes(judges: JudgeInfo[], trials: Weighed[]): Note[] {
   const agents = [...new Set(trials.flatMap(({ model }) => model ?? []))].sort();
-  const kin = judges.flatMap(({ name, models }) => {
+  const kin = judges.flatMap((judge) => {
+    // An alias may hide the family that the version shows.
+    const models = [...judge.models, ...versionsIn(gradesOf(judge, trials))];
     const agent = agents.find((model) => models.some((own) => modelFamily(own) === modelFamily(model)));
-    return agent === undefined ? [] : { name, agent };
+    return agent === undefined ? [] : { name: judge.name, agent };
   });
   return [...groupBy(kin, ({ agent }) => agent)].map(([agent, group]) => {
     const names = [...new Set(group.map(({ name }) => name))];
@@ -54,7 +57,23 @@ function kinshipNotes(judges: JudgeInfo[], trials: Weighed[]): Note[] {
   });
 }
 
-function calibrationRemedy({ file = "FILE" }: Run, name: string): string {
+/** What a plan can say beforehand of the finding `uncalibrated`. */
+export function uncalibratedProblem(suite: SuiteInfo): Problem | undefined {
+  const judges = (suite.judges ?? []).filter(({ standing }) => standing === "uncalibrated");
+  if (!judges[0]) return undefined;
+  const subject = judgesThatAre([...new Set(judges.map(({ name }) => name))]);
+  return {
+    message:
+      `The gate will be inconclusive once a trial rests on the ${subject} not calibrated. ${judges[0].why ?? ""}`.trim(),
+    remedy: calibrationRemedy(suite, judges[0].name),
+  };
+}
+
+function judgesThatAre(names: string[]): string {
+  return names.length > 1 ? `judges ${named(names)}, which are` : `judge ${named(names)}, which is`;
+}
+
+function calibrationRemedy({ file = "FILE" }: SuiteInfo, name: string): string {
   return `Measure it against labels with \`npx trialgate calibrate --suite ${file}\`, or give the suite judges: { ${JSON.stringify(name)}: "advisory" } or "trusted".`;
 }
 

@@ -1,6 +1,6 @@
 import type { OtherSpend, SideSpend } from "../core/result.js";
-import { addCosts, addSpent, type SideSpent, spentByJudges, spentByUser } from "../core/side-spend.js";
-import type { TrialSummary } from "../core/trial.js";
+import { addCosts, spentByJudges, spentByUser, totalSpent } from "../core/side-spend.js";
+import type { SideSpent, TrialSummary } from "../core/trial.js";
 
 export function otherSpendOf(trials: TrialSummary[]): OtherSpend {
   const [userSpend, judgeSpend] = [totalOf(trials, spentByUser), totalOf(trials, spentByJudges)];
@@ -14,12 +14,7 @@ export function replayedOf(trials: TrialSummary[]): OtherSpend["replayed"] {
 }
 
 function totalOf(trials: TrialSummary[], read: (trial: TrialSummary) => SideSpent | undefined): SideSpend | undefined {
-  let total: SideSpent | undefined;
-  let trialsWithoutCost = 0;
-  for (const trial of trials) {
-    const spent = read(trial);
-    if (spent) total = addSpent(total, spent);
-    if (spent?.costUsd === null) trialsWithoutCost++;
-  }
-  return total && { ...total, trialsWithoutCost };
+  const parts = trials.map(read);
+  const total = totalSpent(parts);
+  return total && { ...total, trialsWithoutCost: parts.filter((part) => part?.costUsd === null).length };
 }

@@ -10,6 +10,7 @@ import { fitSpread, taskRate } from "../stats/task-rates.js";
 import { refuseRulesOnAdvisory } from "./check-policy.js";
 import { OPENING } from "./evidence.js";
 import { openingOf } from "./inquiry.js";
+import { uncalibratedProblem } from "./judge-remarks.js";
 import { type Layout, layoutOf } from "./layout.js";
 import { measuredIn, priceMeasureOf } from "./measures.js";
 import { extentOf } from "./pass-rules.js";
@@ -48,6 +49,9 @@ export function planGate(info: SuiteInfo, baseline: Baseline, { concurrency, ...
     if (cheaper.trials < (coarser.at(-1)?.unchanged ?? unchanged).trials)
       coarser.push({ drop: larger, unchanged: cheaper });
   }
+  const problems = [resolution.resolvable ? undefined : unresolvable(layout), uncalibratedProblem(info)].filter(
+    (each) => each !== undefined,
+  );
   return {
     suite: info.suite,
     tasks: info.tasks.length,
@@ -62,7 +66,12 @@ export function planGate(info: SuiteInfo, baseline: Baseline, { concurrency, ...
     unchanged,
     regressed: expected(resolution, true),
     coarser,
-    problem: resolution.resolvable ? null : unresolvable(layout),
+    problem: problems[0]
+      ? {
+          message: problems.map(({ message }) => message).join(" "),
+          remedy: problems.map(({ remedy }) => remedy).join(" "),
+        }
+      : null,
   };
 }
 

@@ -19,18 +19,26 @@ export function beyondRegrading(baseline: Baseline, suite: SuiteInfo): string[] 
   return measureChanges(baseline.fingerprints, suite.fingerprints, regradable);
 }
 
-/** For each of the baseline's runs, in order, the tasks whose trials it counts and the suite has unchanged. */
+/** For each of the baseline's runs, in order, the tasks whose trials it counts and the suite has unchanged but for judges. */
 export function countedTasks(baseline: Baseline, runs: Run[], suite: SuiteInfo): Set<string>[] {
-  const present = new Map(suite.tasks.map(({ id, fingerprint }) => [id, fingerprint]));
+  const present = withoutJudges(suite);
   const seen = new Set<string>();
-  return runs.map(({ tasks, seed }) => {
+  return runs.map((run) => {
+    const { tasks, seed } = run;
+    const then = withoutJudges(run);
     const counted = tasks.filter(({ id, fingerprint }) => {
-      const isSame = own(baseline.tasks, id)?.fingerprint === fingerprint && present.get(id) === fingerprint;
+      const isSame = own(baseline.tasks, id)?.fingerprint === fingerprint && present.get(id) === then.get(id);
       return isSame && (seed === null || !seen.has(`${seed}:${id}`));
     });
     for (const { id } of counted) seen.add(`${seed}:${id}`);
     return new Set(counted.map(({ id }) => id));
   });
+}
+
+/** Each task's fingerprint, less its judges. */
+function withoutJudges({ tasks, judges = [] }: SuiteInfo): Map<string, string> {
+  const all = [...tasks, ...judges.flatMap((judge) => judge.tasks ?? [])];
+  return new Map(all.map(({ id, fingerprint }) => [id, fingerprint]));
 }
 
 /** `regraded` are the baseline's runs, graded by `suite`. Without `baseline` in the answer, the old one stays. */
@@ -66,7 +74,12 @@ export function regradedBaseline(
     fingerprints: { ...suite.fingerprints, code: previous.fingerprints.code, agent: previous.fingerprints.agent },
     tasks: Object.fromEntries(tasks),
   };
-  const { baseline, findings } = checkRefresh(previous, next, approved);
+  // A task's new judge changes its fingerprint, which must not free it from the level that it is held to.
+  const held = Object.entries(frozen.tasks).map(([id, { fingerprint }]) => [
+    id,
+    { ...own(previous.tasks, id), fingerprint },
+  ]);
+  const { baseline, findings } = checkRefresh({ ...previous, tasks: Object.fromEntries(held) }, next, approved);
   if (findings.length > 0) {
     const reworded = findings.map((finding) => ({
       ...finding,

@@ -1,6 +1,6 @@
 import type { Finding, Note } from "../core/result.js";
 import type { Run } from "../core/run.js";
-import { spentByJudges, wholeCostOf } from "../core/side-spend.js";
+import { spentByJudges, spentByUser, wholeCostOf } from "../core/side-spend.js";
 import { type TrialKey, type TrialSummary, trialId } from "../core/trial.js";
 import { spendOf } from "./figures.js";
 import { REPORT_USAGE } from "./limit-rules.js";
@@ -66,7 +66,7 @@ export class Purse {
   }
 
   #add(trial: TrialSummary): void {
-    const spent = spendOf(trial) + (trial.user?.costUsd ?? 0) + (spentByJudges(trial)?.knownCostUsd ?? 0);
+    const spent = spendOf(trial) + (spentByUser(trial)?.knownCostUsd ?? 0) + (spentByJudges(trial)?.knownCostUsd ?? 0);
     this.#spent += spent;
     // A trial that an outage cut short says little about the price of a whole one.
     const cost = wholeCostOf(trial);

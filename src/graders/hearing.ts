@@ -1,7 +1,7 @@
 import type { GradeDetails, GraderInput } from "../core/grade.js";
 import type { Judged, JudgeSpec } from "../core/judge.js";
+import { addSpent } from "../core/side-spend.js";
 import type { Retry } from "../core/trial.js";
-import { addUsage, type Spent } from "../core/usage.js";
 import type { NamedGrader } from "./apply.js";
 import type { Judgement } from "./result.js";
 
@@ -77,13 +77,5 @@ function together(first: Judged, second: Judged): Judged {
     dimensions: [...first.dimensions, ...second.dimensions],
     reused: first.reused && second.reused,
     rawReply: first.rawReply ?? second.rawReply,
-  };
-}
-
-/** A sum is known only if both of its parts are. */
-export function addSpent(a: Spent, b: Spent): Spent {
-  return {
-    usage: a.usage && b.usage && addUsage(a.usage, b.usage),
-    costUsd: a.costUsd === null || b.costUsd === null ? null : a.costUsd + b.costUsd,
   };
 }

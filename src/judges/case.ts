@@ -36,7 +36,12 @@ export function inBothOrders(shared: Sections, candidate: object[], rival: objec
   ];
 }
 
-export function withoutAsking({ dimensions }: Instrument, status: "fail" | "unknown" | "error", reason: string): Poll {
-  const grades = dimensions.map(({ name }) => ({ name, status, score: status === "fail" ? 0 : null, reason }));
+export function withoutAsking(
+  { dimensions }: Instrument,
+  status: "fail" | "unknown" | "error",
+  reason: string,
+  failScore = 0,
+): Poll {
+  const grades = dimensions.map(({ name }) => ({ name, status, score: status === "fail" ? failScore : null, reason }));
   return { ...NOTHING_SPENT, versions: [], retries: [], dimensions: grades, isWhole: true };
 }

@@ -62,7 +62,7 @@ export interface CompareTrialsOptions extends JudgeModelOptions, Pick<PairwiseOp
 }
 
 export interface TrialComparison extends Spent {
-  /** A choice that changes with the order is a tie. */
+  /** A choice that changes with the order is unknown. */
   winner: "first" | "second" | "tie" | "unknown";
   reason: string;
   /** The model versions that answered. */

@@ -1,7 +1,7 @@
 import { isInfraError, isSetupError, MAX_WAIT_MS, messageOf } from "../core/errors.js";
 import { preview } from "../core/json.js";
+import { addSpent } from "../core/side-spend.js";
 import type { Spent } from "../core/usage.js";
-import { addSpent } from "../graders/hearing.js";
 import { costOf } from "../models/cost.js";
 import { type Generation, NoAnswer, Rejection } from "../models/generate.js";
 import type { Model } from "../models/model.js";

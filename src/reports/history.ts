@@ -29,7 +29,7 @@ const EXCLUSIONS: Record<Exclusion, string> = {
   "not-shipped": "that the gate did not pass",
   "not-scored": "without a scored trial",
   "repeated-seed": "with the seed and agent of an earlier run",
-  "not-comparable": "with another start state, grader or invariant than the latest",
+  "not-comparable": "with another start state, grader, judge or invariant than the latest",
   "before-approval": "from before an approved baseline",
 };
 

@@ -33,13 +33,13 @@ export function planTerminal(plan: Plan, options: TerminalOptions): string {
       ...(problem ? row("Problem", wrap(problem.message, room), colors.yellow) : []),
       ...(problem ? row("Remedy", wrap(problem.remedy, room), colors.yellow) : []),
     ],
-    problem ? [] : terminalTable(effortColumns("To expect"), cases, layout),
+    problem && drop === null ? [] : terminalTable(effortColumns("To expect"), cases, layout),
     coarser.length > 0 ? terminalTable([...effortColumns("Unchanged, with"), saves], coarser, layout) : [],
   ]);
 }
 
 function promise({ drop, power, falseBlock, problem }: Plan): string {
-  if (problem) return "not what the policy asks for: the gate would be inconclusive";
+  if (problem && drop === null) return "not what the policy asks for: the gate would be inconclusive";
   if (drop === null) return "no drop, since no task is compared by its pass rate; the other rules still hold";
   const often = (chance: number): string => `${Number((100 * chance).toPrecision(4))}%`;
   return (

@@ -1,6 +1,6 @@
 import type { Grade } from "../core/grade.js";
 import type { Run } from "../core/run.js";
-import { spentByJudges } from "../core/side-spend.js";
+import { spentByJudges, spentByUser } from "../core/side-spend.js";
 import { type CallEntry, callsIn, type MessageEntry, type ReasoningEntry } from "../core/transcript.js";
 import type { Trial } from "../core/trial.js";
 import type { Spent } from "../core/usage.js";
@@ -79,7 +79,7 @@ export function transcriptReport(run: Run, trial: Trial, options: TranscriptOpti
       ),
       ...row("Ended by", trial.termination ? linesOf(trial.termination, 1) : []),
       ...row("Usage", pack(usageParts(trial), room)),
-      ...row("User cost", pack(spentParts(trial.user), room)),
+      ...row("User cost", pack(spentParts(spentByUser(trial)), room)),
       ...row("Judge cost", pack(spentParts(spentByJudges(trial)), room)),
       ...row("Replayed", pack(replayParts(trial), room)),
       ...row("Run", pack([run.id], room)),

@@ -1,6 +1,6 @@
 import { MAX_WAIT_MS } from "../core/errors.js";
 import type { Progress } from "../core/progress.js";
-import { addCosts, spentByJudges } from "../core/side-spend.js";
+import { addCosts, spentByJudges, spentByUser } from "../core/side-spend.js";
 import { type TrialKey, type TrialSummary, trialId } from "../core/trial.js";
 import { decodeSummary, type EncodedTrial } from "../store/encode.js";
 import type { Store } from "../store/store.js";
@@ -121,8 +121,8 @@ function progressOf(lanes: Lane[]): Progress {
 }
 
 function tally(progress: Progress, trial: TrialSummary): void {
-  const { status, costUsd, user } = trial;
-  const judges = spentByJudges(trial);
+  const { status, costUsd } = trial;
+  const [user, judges] = [spentByUser(trial), spentByJudges(trial)];
   progress.done += 1;
   progress[status] += 1;
   if (costUsd !== null) progress.spentUsd = (progress.spentUsd ?? 0) + costUsd;

@@ -7,6 +7,7 @@ import type { Interruption } from "../core/trial.js";
 import type { NamedGrader } from "../graders/apply.js";
 import { weightOf } from "../graders/combine.js";
 import type { Ruling } from "../graders/hearing.js";
+import { reaches } from "../graders/result.js";
 import { type Case, caseOf, withoutAsking } from "../judges/case.js";
 import { type CheckedOptions, type Instrument, instrumentOf } from "../judges/instrument.js";
 import type { Scene } from "../judges/material.js";
@@ -90,14 +91,15 @@ export class Bench {
     const { name, grader, invariant, judge: info } = asker;
     const seated = this.seatOrThrow(spec, `the judge inside the grader "${name}"`);
     const found = safeCaseOf(seated, input, scene);
+    const isWeighed = !invariant && weightOf(name, this.options.scoring) !== undefined;
+    const isBare = (grader.settings as { judge?: string } | undefined)?.judge !== undefined;
+    const scoreCounts = isWeighed || !isBare;
     const answered: Poll & { reused?: true } =
-      "settled" in found ? found.settled : await this.poll(seated, found.readings);
+      "settled" in found ? found.settled : await this.poll(seated, found.readings, scoreCounts);
     const { usage, costUsd, versions, reused, rawReply, retryAfterMs, retries } = answered;
     const dimensions = answered.dimensions.map((grade) => ({ ...grade, name: grade.name || name }));
 
-    const isWeighed = !invariant && weightOf(name, this.options.scoring) !== undefined;
-    const isBare = (grader.settings as { judge?: string } | undefined)?.judge !== undefined;
-    const judgement = verdictOf(dimensions, seated, isWeighed || !isBare);
+    const judgement = verdictOf(dimensions, seated, scoreCounts);
     const standing = standingWith(info, versions);
     if (retryAfterMs && judgement.status === "error" && standing !== "advisory") {
       this.halts.set(name, { kind: "outage", message: `The judge "${name}": ${judgement.reason}`, retryAfterMs });
@@ -110,10 +112,11 @@ export class Bench {
     };
   }
 
-  poll(seated: Seated, readings: Readings): Promise<Poll> {
+  poll(seated: Seated, readings: Readings, scoreCounts: boolean): Promise<Poll> {
     const conditions = { signal: this.stopping.signal, timeoutMs: this.timeoutMs, prices: this.options.prices };
-    return this.cache.once(seated.fingerprint, readings, async () =>
-      (await import("../judges/poll.js")).poll(seated, readings, conditions),
+    const tieCounts = seated.kind === "pairwise" && (scoreCounts || reaches(0.5, seated.passMark));
+    return this.cache.once(`${seated.fingerprint}${tieCounts}`, readings, async () =>
+      (await import("../judges/poll.js")).poll(seated, readings, conditions, tieCounts),
     );
   }
 

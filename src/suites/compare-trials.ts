@@ -27,7 +27,7 @@ export async function compareTrials(
 
   const shared = options.policy === undefined ? undefined : { policy: [options.policy] };
   const readings = inBothOrders(shared ?? {}, eventsOf(first), eventsOf(second));
-  const { dimensions, usage, costUsd, versions } = await bench.poll(seated, readings);
+  const { dimensions, usage, costUsd, versions } = await bench.poll(seated, readings, true);
   const { status, score, reason = "" } = dimensions[0] ?? {};
   if (status === "error") throw new InfraError(reason);
   const winner = score === 1 ? "first" : score === 0 ? "second" : score === 0.5 ? "tie" : "unknown";

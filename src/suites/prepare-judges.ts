@@ -1,7 +1,6 @@
 import { isSetupError, messageOf, type PathProblem, SetupError, suggest } from "../core/errors.js";
 import { own, type Path } from "../core/json.js";
 import type { JudgeInfo, Material } from "../core/judge.js";
-import { modelFamily } from "../core/model-family.js";
 import type { NamedGrader } from "../graders/apply.js";
 import { standingOf } from "../judges/calibration/standing.js";
 import { materialFor } from "../judges/material.js";
@@ -10,7 +9,7 @@ import type { Bench, Seated } from "./bench.js";
 import { readCalibrations } from "./calibration-file.js";
 import { fingerprint } from "./fingerprint.js";
 import { type Origin, ProblemList } from "./places.js";
-import { EXPECTATION_GRADERS } from "./prepare-task.js";
+import { EXPECTATION_GRADERS, taskInfo } from "./prepare-task.js";
 import type { PreparedTask } from "./prepared.js";
 import type { Suite, SuiteOptions } from "./suite.js";
 
@@ -39,6 +38,18 @@ export async function prepareJudges(
   const list = new ProblemList();
   const judges = new Map<string, JudgeInfo>();
   const reported = new Set<unknown>();
+  const infoOf = (named: NamedGrader, seated: Seated): JudgeInfo => {
+    const described = describe(named, seated);
+    const key = `${described.fingerprint}${named.name}`;
+    const chosen = own(options.judges, named.name);
+    const info = judges.get(key) ?? {
+      ...described,
+      ...standingOf(described, calibrations),
+      ...(chosen && { standing: chosen, why: undefined }),
+    };
+    judges.set(key, info);
+    return info;
+  };
 
   for (const task of tasks) {
     for (const named of task.prepared.graders) {
@@ -52,23 +63,15 @@ export async function prepareJudges(
         continue;
       }
       list.add(task.origin, checkMaterial(named.name, seated, task.prepared, options));
-      if (named.judge) continue;
-      const described = describe(named, seated);
-      const key = `${described.fingerprint}${named.name}`;
-      const chosen = own(options.judges, named.name);
-      named.judge = judges.get(key) ?? {
-        ...described,
-        ...standingOf(described, calibrations),
-        ...(chosen && { standing: chosen, why: undefined }),
-      };
-      judges.set(key, named.judge);
+      named.judge ??= infoOf(named, seated);
+      noteTask(named.judge, named, task.prepared);
     }
     list.add(task.origin, checkDecided(task.prepared));
   }
   list.add({ file }, checkNamed(options, tasks), ["judges"]);
   list.throwIfAny();
   const all = [...judges.values()];
-  return { judges: all.length > 0 ? all : undefined, warnings: familyWarnings(all, options) };
+  return { judges: all.length > 0 ? all : undefined, warnings: [] };
 }
 
 function checkJudgeModel({ judgeModel }: SuiteOptions, file: string | undefined): void {
@@ -91,6 +94,15 @@ function describe({ name, grader }: NamedGrader, seated: Seated): Omit<JudgeInfo
     ...(sees.length > 0 && { sees }),
     passMark: seated.passMark,
   };
+}
+
+/** So that `grade --update-baseline` can tell a task that has changed only in how it is judged. */
+function noteTask(info: JudgeInfo, { name, grader }: NamedGrader, prepared: PreparedTask): void {
+  const { task, references = {} } = prepared;
+  if (grader.judge?.kind !== "answer" && !own(task.graders, name) && !Object.hasOwn(references, name)) return;
+  const { id, fingerprint } = taskInfo({ ...prepared, graders: [], references: undefined });
+  info.tasks ??= [];
+  info.tasks.push({ id, fingerprint });
 }
 
 function placeOf(
@@ -135,20 +147,4 @@ function checkNamed({ judges = {} }: SuiteOptions, tasks: JudgedTask[]): PathPro
   return Object.keys(judges)
     .filter((name) => !names.has(name))
     .map((name) => ({ path: [name], message: `No judge is named "${name}".`, remedy: suggest(name, [...names]) }));
-}
-
-function familyWarnings(judges: JudgeInfo[], { agent, variants = {} }: SuiteOptions): string[] {
-  const agentModels = [agent, ...Object.values(variants)].flatMap((each) => {
-    const { model } = Object(each?.settings);
-    const name: unknown = model?.name ?? model;
-    return typeof name === "string" ? name : [];
-  });
-  const warnings = judges.flatMap(({ name, models }) =>
-    models.flatMap((model) => {
-      const kin = agentModels.find((other) => modelFamily(other) === modelFamily(model));
-      if (!kin) return [];
-      return `The judge "${name}" (${model}) and the agent (${kin}) share a model family, and a model tends to favour its own. Prefer a judge of another family.`;
-    }),
-  );
-  return [...new Set(warnings)];
 }
