@@ -1,3 +1,5 @@
+import { join } from "node:path";
+import Database from "libsql";
 import { describe, expect, test } from "vitest";
 import { noted, rules } from "./gate-support.js";
 import { judgeServer } from "./judge-server.js";
@@ -154,6 +156,10 @@ describe("grade --update-baseline", () => {
     const { run } = await app.json(["gate"], { JUDGE: "second" });
     expect(run).toMatchObject({ verdict: "pass", comparison: { changedTasks: ["0"] } });
     expect((await app.trials())[0].grades[0].judged.shown).toEqual({ answer: "It is done." });
+    const store = new Database(join(app.dir, ".trialgate/store.db"));
+    const { summary } = store.prepare("select summary from trials").get();
+    store.close();
+    expect(summary).not.toContain("It is done.");
   });
 
   test("keeps the file from being lowered or weakened, and says what it cannot do", async () => {
@@ -196,11 +202,13 @@ test("compare takes no judge's partial figure from a gate for a whole one", asyn
 
 test("another version behind a judge's alias is no drift, and trusting the judge starts no new history", async () => {
   const app = await shop();
-  await app.cli(["run"]);
+  const { run: first } = await app.json(["run"]);
   Object.assign(app.state, { version: "v2", isHarsh: true });
   await app.cli(["run"]);
   app.edit('judges: { honest: "trusted" },');
   await app.cli(["run"]);
   const { document } = await app.json(["history"]);
   expect(document.suites[0].runs.map(({ leftOut }) => leftOut)).toEqual(["not-comparable", null, null]);
+  const { run: compared } = await app.json(["compare", first.id, "latest"]);
+  expect(JSON.stringify(compared.findings)).toContain(`trialgate grade ${first.id} --suite shop.eval.js`);
 });

@@ -2,6 +2,8 @@ import { baseline, gate, InfraError, judge, plan, run, suite } from "trialgate";
 import { describe, expect, test } from "vitest";
 import { IN_MEMORY, noted, rules } from "./gate-support.js";
 import { HONEST, judgeServer } from "./judge-server.js";
+import { modelServer } from "./model-server.js";
+import { play } from "./plot-support.js";
 
 const TASKS = 12;
 const PRICES = { "judge-1": { input: 10, output: 0 }, "judge-2": { input: 10, output: 0 } };
@@ -275,6 +277,19 @@ describe("what judges cost", () => {
     expect(result.costUsd).toBeCloseTo(0.012, 9);
     tried.clear();
     expect((await run(guarded, { ...IN_MEMORY, maxSpend: 0.0155, concurrency: 1 })).trials).toBe(5);
+  });
+
+  test("and so does the simulated user's", async () => {
+    const server = await modelServer([{ text: "Go on." }]);
+    const down = ({ input }) => (input === "Go on." ? Promise.reject(new InfraError("It is down.")) : "Shall I?");
+    const options = { userModel: { name: "judge-1", baseUrl: server.baseUrl }, prices: PRICES };
+    const { result, trial } = await play(
+      { input: "Hi.", user: { goal: "Get it done." }, expect: { says: "done" } },
+      down,
+      options,
+    );
+    expect(result.userSpend.costUsd).toBeCloseTo(0.002, 9);
+    expect(trial.retries[0].costUsd).toBeUndefined();
   });
 
   test("is unknown without a price, and then no cap can be kept", async () => {

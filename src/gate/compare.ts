@@ -4,6 +4,7 @@ import type { RunResult } from "../core/result.js";
 import type { Run } from "../core/run.js";
 import type { TrialSummary } from "../core/trial.js";
 import { baselineOf } from "./baseline.js";
+import { regradeRemedy } from "./judge-changes.js";
 import { partialJudges } from "./judges.js";
 import { resultOf } from "./result.js";
 import { isSequential } from "./task-trials.js";
@@ -28,7 +29,7 @@ export function compareRuns(base: StoredRun, candidate: StoredRun, policy?: Poli
   }
   const baseline = { ...frozen, policy: policy ?? base.run.policy };
   const run = { ...asFixedSize(candidate.run), policy: inForce, baseline };
-  const result = resultOf(run, candidate.trials);
+  const result = withRegradeOf(base.run, run, resultOf(run, candidate.trials));
   if (result.verdict !== "pass" || !gated || gated.verdict === "pass") return { run, result };
 
   const message = `This gate's own verdict was "${gated.verdict}", which its first trials alone cannot overturn. Compare a run made by \`trialgate run\`.`;
@@ -40,6 +41,16 @@ export function compareRuns(base: StoredRun, candidate: StoredRun, policy?: Poli
       findings: [{ verdict: "inconclusive", rule: "first-trials", message }],
     },
   };
+}
+
+/** There is no baseline file to update after a judge has changed. */
+function withRegradeOf(base: Run, run: Run, result: RunResult): RunResult {
+  const remedy = `Grade the first run again, without running the agent, and compare with that: \`npx trialgate grade ${base.id} --suite ${run.file ?? "FILE"}\`.`;
+  const findings = result.findings.map((finding) => ({
+    ...finding,
+    message: finding.message.replace(regradeRemedy(run), () => remedy),
+  }));
+  return { ...result, findings };
 }
 
 function refuseIfReplayed({ run, trials }: StoredRun): void {

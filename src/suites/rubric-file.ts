@@ -36,12 +36,12 @@ export async function readRubric(file: string): Promise<JsonObject> {
   return rubric.dimensions as JsonObject;
 }
 
-/** How a text is folded over lines is no change of the judge. */
+/** How a text is folded over lines, or its accents are encoded, is no change of the judge. */
 function tidy(point: JsonObject): void {
   for (const [key, value] of Object.entries(point)) {
     if (typeof value !== "string") continue;
     const isWeight = key === "weight" && /^\d+(?:[.,]\d\d?)?$/.test(value);
-    point[key] = isWeight ? Number(value.replace(",", ".")) : value.replace(/\s+/g, " ").trim();
+    point[key] = isWeight ? Number(value.replace(",", ".")) : value.normalize().replace(/\s+/g, " ").trim();
   }
 }
 
