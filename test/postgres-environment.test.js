@@ -173,6 +173,20 @@ describe.skipIf(!hasPostgres)("postgresEnvironment", () => {
     ]);
   });
 
+  test("a ROLLBACK in one call does not undo the writes of another beside it", async () => {
+    const tentative = {
+      run: async (_args, db) => {
+        await db.query("BEGIN");
+        await db.query("DELETE FROM audit.log");
+        await sleep(30);
+        await db.query("ROLLBACK");
+      },
+    };
+    const agent = (tools) => Promise.all([tools.tentative(), tools.refund({ id: "A" })]);
+    const { after } = await play(shop({ now: NOW, tools: { refund, tentative } }), agent);
+    expect(after.refunds).toEqual([{ id: 1, order_id: "A" }]);
+  });
+
   test("a statement that hangs with a lock does not hold up the end state", async () => {
     const hang = (db) => db.transaction(() => db.run("DROP TABLE refunds").then(() => db.run("SELECT pg_sleep(600)")));
     const { trial } = await inTool(hang, { limits: { seconds: 0.2 } });

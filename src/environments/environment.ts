@@ -68,6 +68,8 @@ export interface Fixture {
   /** Waits until there is room for a trial's world, which counts against no time limit. Call the result afterwards. */
   reserve?(): Promise<() => void>;
   open(request: WorldRequest): World | Promise<World>;
+  /** Wraps each call of a tool, for a handle that must tell calls apart. */
+  aroundCall?(handle: unknown, run: () => unknown): unknown;
   dispose?(): void | Promise<void>;
 }
 

@@ -10,7 +10,7 @@ import { isUsers } from "./postgres-clock.js";
 import { readSchema, schemaChanges } from "./postgres-schema.js";
 import { seatsOn } from "./postgres-seats.js";
 import { PostgresServer } from "./postgres-server.js";
-import { Session } from "./postgres-session.js";
+import { asOneCall, Session } from "./postgres-session.js";
 import { readDatabase } from "./postgres-snapshot.js";
 import { connected, type Template, templateFromDatabase, templateFromScript } from "./postgres-template.js";
 import { upsertRows } from "./postgres-upsert.js";
@@ -110,5 +110,5 @@ async function copiesOf(
   // Migrations leave the time at which they ran, which is another on each machine.
   const meaning = template.script ?? JSON.stringify([tables, signature(state, rootPlace(comparison))]);
   const dispose = (): Promise<void> => atLeisure(() => server.close());
-  return { identity: hash("sha256", meaning, "hex"), reserve, open, dispose };
+  return { identity: hash("sha256", meaning, "hex"), reserve, open, aroundCall: asOneCall, dispose };
 }

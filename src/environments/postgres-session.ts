@@ -1,5 +1,5 @@
 import { AsyncLocalStorage } from "node:async_hooks";
-import pLimit, { type LimitFunction } from "p-limit";
+import pLimit from "p-limit";
 import type pg from "pg";
 import { currentScope, fractionOf } from "./pinned-scope.js";
 import type { PostgresDatabase } from "./postgres.js";
@@ -8,17 +8,25 @@ import { withStoppedClock } from "./postgres-clock.js";
 /** Statements take turns, and a transaction takes one turn for all of its own. */
 interface Level {
   session: Session;
-  inTurn: LimitFunction;
+  inTurn<T>(work: () => Promise<T>): Promise<T>;
   isOpen: boolean;
   outer?: Level;
 }
 
 /** Tells a statement of a transaction's `work` from one of another call, so that either may use the one `db`. */
 const levels = new AsyncLocalStorage<Level>();
+const sessions = new WeakMap<object, Session>();
+
+/** Runs one call of a tool. `db` is the handle that it gets. */
+export function asOneCall(db: unknown, work: () => unknown): unknown {
+  const session = sessions.get(db as object);
+  return session ? session.call(work) : work();
+}
 
 /** One trial's connection, made safe for calls that run side by side. */
 export class Session {
-  private readonly top: Level = { session: this, inTurn: pLimit(1), isOpen: true };
+  private readonly turns = pLimit(1);
+  private readonly top: Level = { session: this, inTurn: this.turns, isOpen: true };
   private isInTransaction = false;
   private saved: unknown[] | undefined;
 
@@ -34,16 +42,40 @@ export class Session {
     private readonly client: pg.Client,
     private readonly sequences: readonly string[],
     private readonly isClockStopped: boolean,
-  ) {}
+  ) {
+    sessions.set(this.db, this);
+  }
 
   get isBusy(): boolean {
-    return this.top.inTurn.activeCount > 0;
+    return this.turns.activeCount > 0;
   }
 
   /** The server rolls back what was not committed. */
   async end(): Promise<void> {
     this.top.isOpen = false;
     await this.client.end();
+  }
+
+  /** A call that says BEGIN keeps its turn until the transaction ends, or its ROLLBACK would undo other calls' work. */
+  async call(work: () => unknown): Promise<unknown> {
+    const own = pLimit(1);
+    let endTurn: (() => void) | undefined;
+    const letGo = (): void => {
+      endTurn?.();
+      endTurn = undefined;
+    };
+    const inTurn: Level["inTurn"] = (statement) =>
+      own(async () => {
+        endTurn ??= await new Promise<() => void>((enter) => this.turns(() => new Promise<void>(enter)));
+        return statement().finally(() => this.isInTransaction || letGo());
+      });
+    const level: Level = { session: this, inTurn, isOpen: true };
+    try {
+      return await levels.run(level, work);
+    } finally {
+      level.isOpen = false;
+      own(letGo);
+    }
   }
 
   private level(): Level {

@@ -36,8 +36,8 @@ export async function prepareEnvironment(
 
   refuse(shapeProblems(environmentSchema(environment.ownOptions), environment.options));
   const own = await compileTools(environment.options.tools);
-  const { tools: userTools, problems: userProblems } = await compileTools(environment.options.userTools, "userTools");
-  refuse([...own.problems, ...userProblems]);
+  const users = await compileTools(environment.options.userTools, "userTools");
+  refuse([...own.problems, ...users.problems]);
 
   const { ignore, unordered, now } = environment.options;
   let fixture: Fixture | undefined;
@@ -46,7 +46,8 @@ export async function prepareEnvironment(
     fixture = await (pinning ? pinning.pinnedFixture(environment, baseDir) : environment.prepare(baseDir));
     const found = await compileTools(fixture.tools);
     refuse(found.problems);
-    const tools = new Map([...found.tools, ...own.tools]);
+    const tools = wrapped(new Map([...found.tools, ...own.tools]), fixture);
+    const userTools = wrapped(users.tools, fixture);
 
     const world = await firstWorld(fixture, harnessMs);
     const comparison = fixture.comparison ?? { ignore, unordered };
@@ -67,6 +68,15 @@ export async function prepareEnvironment(
     const message = `It could not be set up: ${messageOf(error)}`;
     throw new SetupError({ file: origin.file, place: "environment", message, remedy: "Mend it, and run again." });
   }
+}
+
+function wrapped(tools: Toolbox, { aroundCall }: Fixture): Toolbox {
+  if (!aroundCall) return tools;
+  const wrap = (tool: Tool): Tool => ({
+    ...tool,
+    run: (args, handle, context) => aroundCall(handle, () => tool.run(args, handle, context)),
+  });
+  return new Map([...tools].map(([name, tool]) => [name, wrap(tool)]));
 }
 
 /** It waits its turn like a trial's, or it would reset a shared server under another process. */
