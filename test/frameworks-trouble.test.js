@@ -45,6 +45,11 @@ describe.skipIf(!isInstalled)("a framework", () => {
     expect((await trialOf(langChain(lc.createAgent({ model: app.chat(), middleware })))).reply).toBe("Done.");
   });
 
+  test("is not blamed for a web page in place of the model's answer", async () => {
+    const page = { raw: (response) => response.writeHead(200, { "content-type": "text/html" }).end("<html>") };
+    expect((await trialOf(SHIPPED.LangChain(await application([page, DONE])))).reply).toBe("Done.");
+  });
+
   test("is not left to sleep through a Retry-After of hours", async () => {
     const { interruption, result } = await trialOf(SHIPPED["Agents SDK"](await application([refusal(429, 9000)])));
     expect([interruption.kind, result.verdict]).toEqual(["outage", "inconclusive"]);
@@ -55,6 +60,12 @@ describe.skipIf(!isInstalled)("a denial", () => {
   test.each([
     ["the AI SDK", (app) => ai.generateText({ model: app.aiModel, prompt: "Hi" })],
     ["OpenAI's SDK", (app) => app.chat().invoke("Hi")],
+    [
+      "a client of your own",
+      async ({ baseUrl }) => {
+        throw new Error(await (await fetch(`${baseUrl}/responses`, { method: "POST", body: '{"input":[]}' })).text());
+      },
+    ],
   ])("that %s throws in your own function is bad setup", async (_name, ask) => {
     const app = await application([{ status: 401, error: "Wrong key." }]);
     await expect(trialOf(() => ask(app))).rejects.toThrow(/could not use its model.*Wrong key/s);

@@ -14,18 +14,20 @@ const NO_KEY_IN_PLAIN_ERROR =
  * and no trial would fare better. A denial by any other service may well be the agent's doing.
  */
 export function asSetupError(error: unknown, latestModelStatus: number | undefined): SetupError | undefined {
-  for (const link of causesOf(error)) {
-    if (isSetupError(link)) return link;
-    const [status, said] = [statusOf(link), messageOf(link)];
-    const isDenied = NO_ACCESS.has(status) && (status === latestModelStatus || isFromSdk(link));
-    const lacksKey =
-      (NO_KEY.test(said) && isFromSdk(link)) ||
-      [said, (link as Error).name].some((text) => NO_KEY_IN_PLAIN_ERROR.test(text));
-    if (!isDenied && !lacksKey) continue;
-    const message = `The agent could not use its model: ${redactText(said)}`;
-    return new SetupError({ place: "agent", message, remedy: "Check the model's key, name and address." });
-  }
-  return undefined;
+  const causes = causesOf(error);
+  const known = causes.find((link) => isSetupError(link));
+  if (isSetupError(known)) return known;
+  const denial = causes.find(isDenial);
+  if (!denial && !NO_ACCESS.has(latestModelStatus)) return undefined;
+  const why = denial ? messageOf(denial) : `HTTP ${latestModelStatus}, and then: ${messageOf(error)}`;
+  const message = `The agent could not use its model: ${redactText(why)}`;
+  return new SetupError({ place: "agent", message, remedy: "Check the model's key, name and address." });
+}
+
+function isDenial(error: object): boolean {
+  const said = String((error as Error).message);
+  if (NO_KEY_IN_PLAIN_ERROR.test(said) || NO_KEY_IN_PLAIN_ERROR.test((error as Error).name)) return true;
+  return isFromSdk(error) && (NO_ACCESS.has(statusOf(error)) || NO_KEY.test(said));
 }
 
 function isFromSdk(error: object): boolean {

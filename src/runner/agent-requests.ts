@@ -1,6 +1,6 @@
 // SDKs and frameworks repeat a refused model request by themselves, and tell no one. Node's `fetch` does tell.
 import { subscribe } from "node:diagnostics_channel";
-import { type InfraError, MAX_WAIT_MS } from "../core/errors.js";
+import { InfraError, MAX_WAIT_MS } from "../core/errors.js";
 import { type ProcessOwner, processScope } from "../core/process-scope.js";
 import { asOutage } from "../models/outage.js";
 import type { AgentTurn } from "./agent-turn.js";
@@ -9,7 +9,7 @@ type Owner = ProcessOwner & { turn?: AgentTurn };
 
 interface Notice {
   request: { method: string; path: string; origin: string | URL };
-  response: { statusCode: number; headers: unknown };
+  response: { statusCode: number; headers: Buffer[] | Record<string, unknown> };
   error: unknown;
 }
 
@@ -41,12 +41,7 @@ export function followRequests(turn: AgentTurn): void {
     sender.requests.stopWaiting();
     senders.set(request, sender.requests);
   });
-  on("headers", ({ request, response: { statusCode: status, headers } }) => {
-    const message = `${request.origin} refused the agent's model request.`;
-    senders
-      .get(request)
-      ?.ended(status, status < 400 ? undefined : asOutage({ status, headers: named(headers), message }));
-  });
+  on("headers", (notice) => senders.get(notice.request)?.ended(notice.response.statusCode, outageIn(notice)));
   on("error", ({ request, error }) => senders.get(request)?.ended(undefined, asOutage(error)));
 }
 
@@ -61,7 +56,7 @@ export class ModelRequests {
 
   ended(status: number | undefined, outage: InfraError | undefined): void {
     const { stage } = this;
-    // A client aborts a refused request rather than read its body.
+    // An error that is no outage is an abort, often of a refused request whose body is not wanted.
     if (!stage.isOpen() || (status === undefined && !outage)) return;
     this.latestStatus = status;
     this.outage = outage;
@@ -96,8 +91,16 @@ export class ModelRequests {
   }
 }
 
+function outageIn({ request: { origin }, response }: Notice): InfraError | undefined {
+  const [status, headers] = [response.statusCode, named(response.headers)];
+  if (status === 200 && String(headers["content-type"]).startsWith("text/html")) {
+    return new InfraError(`${origin} answered the agent's model request with a web page.`);
+  }
+  return asOutage({ status, headers, message: `${origin} refused the agent's model request.` });
+}
+
 /** undici lists names and values in turn. */
-function named(headers: unknown): unknown {
+function named(headers: Notice["response"]["headers"]): Record<string, unknown> {
   if (!Array.isArray(headers)) return headers;
   return Object.fromEntries(
     headers.flatMap((name, at) => (at % 2 ? [] : [[String(name).toLowerCase(), String(headers[at + 1])]])),

@@ -130,6 +130,7 @@ export class AgentTurn implements CallObserver, ToolContext {
   }
 
   waits(...[milliseconds, cause]: Parameters<Recorder["waiting"]>): void {
+    if (!Number.isFinite(milliseconds)) throw new TypeError("record.waiting needs the wait in milliseconds");
     this.clock.excuse(milliseconds);
     if (cause === "rate-limit") this.host.throttle.slowDown(milliseconds);
   }
