@@ -112,7 +112,7 @@ export class Conversation {
         reasoning: (text) => void (stage.isOpen() && stage.write({ type: "reasoning", content: String(text) })),
         waiting: (milliseconds, cause) => stage.waits(milliseconds, cause),
         modelCall: async (call) => {
-          stage.requests?.forgetOutage();
+          if (call.usage) stage.requests?.forgetOutage();
           if (stage.isOpen()) await stage.charge(call);
           // A framework that turns a call down asks its model again, but a single step has one decision.
           const isPastStep = stage.prepared.task.step && stage.transcript.some((entry) => "held" in entry);
