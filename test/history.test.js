@@ -116,6 +116,7 @@ describe("what only looks like drift", () => {
     ["rerun", { onlyIndex: 0, trials: 1 }],
     ["commit-tier", { tier: "commit" }],
     ["not-shipped", { kind: "gate", trials: 1, policy: { floors: { passRate: 0.99 } } }],
+    ["replayed", { traffic: "replay" }],
     ["repeated-seed", { seed: 0, fingerprints: { ...FINGERPRINTS, agent: "same" } }],
   ])("a run is listed and not counted if it is %s", async (leftOut, header) => {
     const { runs, alerts } = await historyOf(nights(12, (day) => ({ ...sliding(day), ...header })));

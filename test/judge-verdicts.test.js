@@ -4,6 +4,7 @@ import { IN_MEMORY, noted, rules } from "./gate-support.js";
 import { HONEST, judgeServer } from "./judge-server.js";
 import { modelServer } from "./model-server.js";
 import { play } from "./plot-support.js";
+import { project } from "./support.js";
 
 const TASKS = 12;
 const PRICES = { "judge-1": { input: 10, output: 0 }, "judge-2": { input: 10, output: 0 } };
@@ -47,6 +48,14 @@ const outcome = (result) => [result.verdict, ...new Set(rules(result))];
 const UNCALIBRATED = ["inconclusive", "uncalibrated"];
 
 describe("an uncalibrated judge", () => {
+  test("is not given the pass that it had while it counted, by a resume", async () => {
+    const { make } = await fibJudge();
+    const frozen = await freeze(make(undefined, TRUSTED));
+    const store = project().dir;
+    expect((await against(frozen, make(undefined, TRUSTED), { store })).verdict).toBe("pass");
+    expect(outcome(await against(frozen, make(), { store, resume: true }))).toEqual(UNCALIBRATED);
+  });
+
   test("has its say in a plain run, which passes with a note", async () => {
     const { make } = await fibJudge();
     const result = await run(

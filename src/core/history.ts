@@ -9,6 +9,7 @@ export type Exclusion =
   | "commit-tier"
   | "not-shipped"
   | "not-scored"
+  | "replayed"
   | "repeated-seed"
   | "not-comparable"
   | "before-approval";

@@ -86,7 +86,7 @@ function entryOf({ run, trials }: StoredRun, taskNumbers: Map<string, number>): 
 
 function exclusionOf(run: Run, { verdict, passRate }: RunResult): Exclusion | null {
   if (run.kind === "grade") return "regraded";
-  if (run.traffic === "replay") return "repeated-seed";
+  if (run.traffic === "replay") return "replayed";
   if (run.onlyIndex !== undefined) return "rerun";
   if (run.challenger) return "challenger";
   if (run.tier === "commit") return "commit-tier";

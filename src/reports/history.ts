@@ -28,6 +28,7 @@ const EXCLUSIONS: Record<Exclusion, string> = {
   "commit-tier": "of the commit tier",
   "not-shipped": "that the gate did not pass",
   "not-scored": "without a scored trial",
+  replayed: "replayed from recordings",
   "repeated-seed": "with the seed and agent of an earlier run",
   "not-comparable": "with another start state, grader, judge or invariant than the latest",
   "before-approval": "from before an approved baseline",

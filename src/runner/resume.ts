@@ -110,6 +110,8 @@ function whatChanged(stored: Run, fresh: Run, settings: RunSettings): string | u
     return "its tasks have changed";
   // Without `code`, as in the library, `agent` is all there is to go by.
   if (differs(({ fingerprints: { agent, code = agent, ...rest } }) => [code, rest])) return AGENT_CHANGED;
+  if (differs(({ judges = [] }) => judges.map(({ standing, calibration }) => [standing, calibration?.versions])))
+    return "a judge's standing or calibration has changed";
   if (differs(({ policy: { maxSpendUsd: _, ...rules } }) => rules)) return "the gate's policy has changed";
   if (differs(({ baseline }) => baseline && standardOf(baseline))) return "the baseline has been replaced";
   if (differs(({ mustPassTrials }) => mustPassTrials)) return "the suite's `trials` has changed";

@@ -8,6 +8,7 @@ import { isSecretVariable } from "../privacy/secrets.js";
 import type { CompiledEval } from "./compile.js";
 import { fingerprint } from "./fingerprint.js";
 import type { OutsideFiles } from "./outside-sources.js";
+import { OWN_FILES } from "./own-files.js";
 import { withoutTasks } from "./without-tasks.js";
 
 // Runs are pooled into a baseline only if they are of the same agent. Taking two agents for one would spoil the
@@ -100,7 +101,7 @@ async function namedFiles(scripts: Module[]): Promise<string[]> {
   }
   if (patterns.length > 0) {
     const { glob } = await import("tinyglobby");
-    const ignore = ["**/node_modules/**", "**/*.baseline.json"];
+    const ignore = ["**/node_modules/**", ...OWN_FILES];
     found.push(...(await glob(patterns, { ignore, absolute: true, deep: 6, followSymbolicLinks: false })));
   }
   return [...new Set(found.map((path) => resolve(path)))];

@@ -4,12 +4,13 @@ import { glob } from "tinyglobby";
 import { SetupError } from "../core/errors.js";
 import { isFile, isFolder } from "../core/is-file.js";
 import { CODE_EXTENSIONS, languageOf } from "../core/languages.js";
+import { OWN_FILES } from "./own-files.js";
 
 /** More would hold up every run, so such an agent counts as one that cannot be seen. */
 const MAX_FILES = 20_000;
 
 const NOT_OWN = ["node_modules", "site-packages", "venv", "__pycache__", "target"].map((name) => `**/${name}/**`);
-const RESULTS = ["**/*.eval.*", "**/*.baseline.json"];
+const RESULTS = ["**/*.eval.*", ...OWN_FILES];
 const TEXT = "{md,txt,prompt,prompty,yaml,yml,toml,json,xml,j2,jinja,jinja2,hbs}";
 const PROMPTS = [
   `**/*{prompt,instruction}*.${TEXT}`,

@@ -32,7 +32,7 @@ export async function prepareJudges(
   tasks: JudgedTask[],
   bench: Bench,
   file: string | undefined,
-): Promise<{ judges?: JudgeInfo[]; warnings: string[] }> {
+): Promise<JudgeInfo[] | undefined> {
   checkJudgeModel(options, file);
   const calibrations = tasks.length > 0 ? await readCalibrations(baseDir, suiteName) : [];
   const list = new ProblemList();
@@ -71,7 +71,7 @@ export async function prepareJudges(
   list.add({ file }, checkNamed(options, tasks), ["judges"]);
   list.throwIfAny();
   const all = [...judges.values()];
-  return { judges: all.length > 0 ? all : undefined, warnings: [] };
+  return all.length > 0 ? all : undefined;
 }
 
 function checkJudgeModel({ judgeModel }: SuiteOptions, file: string | undefined): void {

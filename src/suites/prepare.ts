@@ -150,8 +150,7 @@ async function prepareTasks(
     return { tasks, taskFile, warnings };
   }
   const { prepareJudges } = await import("./prepare-judges.js");
-  const prepared = await prepareJudges(suite, judged, await judges.load(), file);
-  return { tasks, taskFile, warnings: [...warnings, ...prepared.warnings], seated: prepared.judges };
+  return { tasks, taskFile, warnings, seated: await prepareJudges(suite, judged, await judges.load(), file) };
 }
 
 /** The suite's own graders and scoring may name tools and graders that only some tasks have. */
