@@ -1,6 +1,7 @@
 import type { Exclusion, History, HistoryRun } from "../core/history.js";
 import type { RunResult } from "../core/result.js";
 import type { Run } from "../core/run.js";
+import type { SuiteInfo } from "../core/suite-info.js";
 import type { TrialSummary } from "../core/trial.js";
 import type { StoredRun } from "./compare.js";
 import { tokensPerTrial, unitCosts } from "./cost-audit.js";
@@ -84,12 +85,18 @@ function entryOf({ run, trials }: StoredRun, taskNumbers: Map<string, number>): 
   };
 }
 
-function exclusionOf(run: Run, { verdict, passRate }: RunResult): Exclusion | null {
+/** Why a run says nothing new about the suite's own agent, whatever its results. */
+export function exclusionByHeader(run: Run): Exclusion | null {
   if (run.kind === "grade") return "regraded";
   if (run.traffic === "replay") return "replayed";
   if (run.onlyIndex !== undefined) return "rerun";
   if (run.challenger) return "challenger";
-  if (run.tier === "commit") return "commit-tier";
+  return run.tier === "commit" ? "commit-tier" : null;
+}
+
+function exclusionOf(run: Run, { verdict, passRate }: RunResult): Exclusion | null {
+  const exclusion = exclusionByHeader(run);
+  if (exclusion) return exclusion;
   if (run.kind === "gate" && run.tier !== "nightly" && verdict !== "pass") return "not-shipped";
   return passRate === null ? "not-scored" : null;
 }
@@ -105,7 +112,7 @@ function leaveOutUnlike(entries: Entry[]): void {
 }
 
 /** Invariants count too, since a new one fails trials that used to pass. An advisory judge alters no result. */
-function setupOf({ fingerprints: { fixture, graders, invariants }, judges = [] }: Run): string {
+export function setupOf({ fingerprints: { fixture, graders, invariants }, judges = [] }: SuiteInfo): string {
   const advisory = judges.filter(({ standing }) => standing === "advisory").map(({ name }) => name);
   const deciding = (all: object): unknown[] =>
     Object.entries(all)
