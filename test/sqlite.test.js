@@ -280,3 +280,17 @@ describe("the fixture", () => {
     expect(readdirSync(join(dir, "tmp"))).toEqual([]);
   });
 });
+
+test("a dropped trigger is a change of state", async () => {
+  const environment = sqliteEnvironment({
+    fixture: fixtureOf(SHOP),
+    tools: { drop: { run: (_args, db) => db.run("DROP TRIGGER logged") } },
+  });
+  const agent = async ({ tools, trial }) => void (trial.index === 0 && (await tools.drop()));
+  const tasks = [{ id: "keep", input: "Change nothing.", expect: { unchanged: true } }];
+  const [dropped, next] = await trialsOf(
+    await run(suite("s", { environment, agent, tasks }), { store: ":memory:", concurrency: 1 }),
+  );
+  expect([dropped.status, next.status]).toEqual(["failed", "passed"]);
+  expect(JSON.stringify(dropped.changes)).toContain("CREATE TRIGGER logged");
+});

@@ -63,6 +63,23 @@ describe("what the agent is given", () => {
 });
 
 describe("the tool wrapper is the witness", () => {
+  test("a trial cannot pass if its agent lists a call that no one witnessed, under whatever name", async () => {
+    const messages = [{ role: "assistant", content: "", tool_calls: [{ function: { name: "my_add" } }] }];
+    const tasks = [{ id: "a", input: "?", expect: { says: "done" } }];
+    const { trial } = await oneTrial({ agent: () => ({ reply: "Done.", messages }), tasks });
+    expect(trial.status).toBe("errored");
+    expect(trial.grades.at(-1).reason).toMatch(/my_add.*ownTools/);
+
+    const renaming = async ({ callTool }) => ({
+      reply: await callTool("add", {}).then(
+        () => "Done.",
+        () => "Done.",
+      ),
+      messages,
+    });
+    expect((await oneTrial({ agent: renaming, tasks })).trial.status).toBe("passed");
+  });
+
   test("calls that the agent only lists in its messages count for nothing", async () => {
     const messages = [{ role: "assistant", content: "Adding.", tool_calls: [{ function: { name: "add" } }] }];
     const { trial } = await oneTrial({

@@ -93,13 +93,15 @@ export interface TrialDetail {
   changes: Difference[];
   /** Sources that the agent retrieved. */
   context?: string[];
+  /** The name of a call that the agent lists in its messages, beyond those that were witnessed. */
+  unwitnessed?: string;
 }
 
 export interface Trial extends TrialSummary, TrialDetail {}
 
 export function splitTrial(trial: Trial): { summary: TrialSummary; detail: TrialDetail } {
-  const { seed, reply, transcript, changes, context, ...summary } = trial;
-  return { summary, detail: { seed, reply, transcript, changes, context } };
+  const { seed, reply, transcript, changes, context, unwitnessed, ...summary } = trial;
+  return { summary, detail: { seed, reply, transcript, changes, context, unwitnessed } };
 }
 
 /** A string that is unique to one trial of a run, for use in maps. */

@@ -7,13 +7,14 @@ import type { Fixture, World, WorldRequest } from "./environment.js";
 import { badOption } from "./options.js";
 import type { PostgresEnvironmentOptions } from "./postgres.js";
 import { isUsers } from "./postgres-clock.js";
-import { readSchema, schemaChanges } from "./postgres-schema.js";
+import { readSchema } from "./postgres-schema.js";
 import { seatsOn } from "./postgres-seats.js";
 import { PostgresServer } from "./postgres-server.js";
 import { asOneCall, Session } from "./postgres-session.js";
 import { readDatabase } from "./postgres-snapshot.js";
 import { connected, type Template, templateFromDatabase, templateFromScript } from "./postgres-template.js";
 import { upsertRows } from "./postgres-upsert.js";
+import { schemaChanges } from "./schema-changes.js";
 
 type Options = Pick<PostgresEnvironmentOptions<unknown>, "url" | "fixture" | "template"> & StateComparison;
 

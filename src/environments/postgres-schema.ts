@@ -1,6 +1,5 @@
 // What no table's rows show: a dropped index, a disabled trigger, a new privilege.
 import type pg from "pg";
-import type { JsonObject } from "../core/json.js";
 import { isUsers } from "./postgres-clock.js";
 
 const DEFINITIONS = `WITH own AS (SELECT oid, oid::regclass AS name, relkind, relacl, relrowsecurity FROM pg_class c
@@ -25,13 +24,4 @@ const DEFINITIONS = `WITH own AS (SELECT oid, oid::regclass AS name, relkind, re
 
 export async function readSchema(client: pg.Client): Promise<Set<string>> {
   return new Set((await client.query(DEFINITIONS)).rows.map(({ text }) => text).sort());
-}
-
-/** A further table for the state, which is there only if the schema has changed. */
-export function schemaChanges(start: Set<string>, end: Set<string>): JsonObject {
-  const rows = [
-    ...[...start].filter((text) => !end.has(text)).map((removed) => Object.freeze({ removed })),
-    ...[...end].filter((text) => !start.has(text)).map((added) => Object.freeze({ added })),
-  ];
-  return rows.length === 0 ? {} : { "(schema)": rows };
 }

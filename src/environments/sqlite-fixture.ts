@@ -2,15 +2,29 @@ import { createHash } from "node:crypto";
 import { closeSync, ftruncateSync, openSync, writeFileSync, writeSync } from "node:fs";
 import { setImmediate as nextTurn } from "node:timers/promises";
 import { isSetupError, messageOf, SetupError } from "../core/errors.js";
-import type { Json } from "../core/json.js";
+import type { Json, JsonObject } from "../core/json.js";
 import type { Fixture, World } from "./environment.js";
+import { schemaChanges } from "./schema-changes.js";
 import { Connection } from "./sqlite-connection.js";
 import type { SqliteDatabase } from "./sqlite-database.js";
 import { readSeed, withScratchFile } from "./sqlite-seed.js";
-import { type Content, forgetWrites, readAgain, readContent, stateOf, watchWrites } from "./sqlite-snapshot.js";
+import {
+  type Content,
+  forgetWrites,
+  readAgain,
+  readContent,
+  readSchema,
+  stateOf,
+  watchWrites,
+} from "./sqlite-snapshot.js";
 import { upsertRows } from "./sqlite-upsert.js";
 
 /** A private database file, and a connection to it. */
+interface Seeded {
+  content: Content;
+  schema: Set<string>;
+}
+
 interface Copy {
   db: Connection;
   descriptor: number;
@@ -21,7 +35,7 @@ interface Copy {
  * would hold on to gigabytes. A copy therefore serves one trial after another, reset to the seed byte for byte.
  */
 export function sqliteFixture(file: string, now?: Date): Fixture {
-  const { image, content, identity } = loadFixture(file, now);
+  const { image, content, schema, identity } = loadFixture(file, now);
   const idle: Copy[] = [];
   let isDisposed = false;
 
@@ -42,7 +56,7 @@ export function sqliteFixture(file: string, now?: Date): Fixture {
     identity,
     open: ({ changes }) => {
       const copy = take();
-      return openWorld(copy.db, content, changes, () => giveBack(copy));
+      return openWorld(copy.db, { content, schema }, changes, () => giveBack(copy));
     },
     dispose: () => {
       isDisposed = true;
@@ -51,7 +65,12 @@ export function sqliteFixture(file: string, now?: Date): Fixture {
   };
 }
 
-function openWorld(connection: Connection, seeded: Content, changes: Json | undefined, release: () => void): World {
+function openWorld(
+  connection: Connection,
+  { content: seeded, schema }: Seeded,
+  changes: Json | undefined,
+  release: () => void,
+): World {
   let isOpen = true;
   const close = (): Promise<void> => {
     if (isOpen) release();
@@ -72,7 +91,9 @@ function openWorld(connection: Connection, seeded: Content, changes: Json | unde
   };
   const snapshot = (): Json => {
     db().dropUncommitted();
-    return stateOf(readAgain(connection, seeded));
+    const rows = stateOf(readAgain(connection, seeded));
+    if (connection.changed !== "anything") return rows;
+    return Object.freeze({ ...(rows as JsonObject), ...schemaChanges(schema, readSchema(connection)) });
   };
 
   try {
@@ -113,7 +134,7 @@ function discard({ db, descriptor }: Copy): void {
   closeSync(descriptor);
 }
 
-function loadFixture(file: string, now?: Date): { image: Buffer; content: Content; identity: string } {
+function loadFixture(file: string, now?: Date): Seeded & { image: Buffer; identity: string } {
   let copy: Copy | undefined;
   try {
     const { image, script } = readSeed(file, now);
@@ -123,7 +144,12 @@ function loadFixture(file: string, now?: Date): { image: Buffer; content: Conten
     const meaning =
       script?.replaceAll("\r\n", "\n") ??
       JSON.stringify([copy.db.all("SELECT sql FROM sqlite_schema ORDER BY name"), stateOf(content)]);
-    return { image, content, identity: createHash("sha256").update(meaning).digest("hex") };
+    return {
+      image,
+      content,
+      schema: readSchema(copy.db),
+      identity: createHash("sha256").update(meaning).digest("hex"),
+    };
   } catch (error) {
     if (isSetupError(error)) throw error;
     const remedy = "Name a .sql script or a SQLite database, in UTF-8, by its path from the eval file.";

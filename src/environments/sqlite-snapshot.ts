@@ -27,6 +27,12 @@ export function readContent(db: Connection): Content {
   return tablesOf(db).map((table) => readTable(db, table));
 }
 
+/** What no table's rows show. */
+export function readSchema(db: Connection): Set<string> {
+  const definitions = db.all("SELECT sql FROM main.sqlite_schema WHERE type <> 'table' AND sql NOT NULL ORDER BY name");
+  return new Set(definitions.map(({ sql }) => sql));
+}
+
 /** Has SQLite note every written row, also those written by triggers and cascades. `readAgain` relies on it. */
 export function watchWrites(db: Connection, content: Content): void {
   const triggers = content.flatMap(({ table }, at) => {

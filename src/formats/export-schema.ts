@@ -216,4 +216,5 @@ export const trialSchema = z.object({
   transcript: z.array(entry),
   changes: differences,
   context: strings.optional(),
+  unwitnessed: z.string().optional(),
 }) satisfies z.ZodType<Trial>;

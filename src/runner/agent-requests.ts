@@ -3,9 +3,9 @@ import { subscribe } from "node:diagnostics_channel";
 import { InfraError, MAX_WAIT_MS } from "../core/errors.js";
 import { type ProcessOwner, processScope } from "../core/process-scope.js";
 import { asOutage } from "../models/outage.js";
-import type { AgentTurn } from "./agent-turn.js";
+import type { Stage } from "./stage.js";
 
-type Owner = ProcessOwner & { turn?: AgentTurn };
+type Owner = ProcessOwner & { stage?: Stage };
 
 interface Notice {
   request: { method: string; path: string; origin: string | URL };
@@ -26,16 +26,16 @@ const senders = new WeakMap<object, ModelRequests>();
 let isSubscribed = false;
 
 /** Follows the model requests that the calling code sends from now on. Its environment's tools are not part of it. */
-export function followRequests(turn: AgentTurn): void {
+export function followRequests(stage: Stage): void {
   const owner: Owner | undefined = processScope.getStore();
-  if (owner) owner.turn = turn;
+  if (owner) owner.stage = stage;
   if (isSubscribed) return;
   isSubscribed = true;
 
   const on = (event: string, hear: (notice: Notice) => void): void =>
     subscribe(`undici:request:${event}`, (notice) => hear(notice as Notice));
   on("create", ({ request }) => {
-    const sender = (processScope.getStore() as Owner | undefined)?.turn;
+    const sender = (processScope.getStore() as Owner | undefined)?.stage;
     if (!sender || request.method !== "POST" || !MODEL_PATH.test(request.path)) return;
     sender.requests ??= new ModelRequests(sender);
     sender.requests.stopWaiting();
@@ -52,7 +52,7 @@ export class ModelRequests {
   outage: InfraError | undefined;
   private giveUp: NodeJS.Timeout | undefined;
 
-  constructor(private readonly stage: AgentTurn) {}
+  constructor(private readonly stage: Stage) {}
 
   ended(status: number | undefined, outage: InfraError | undefined): void {
     const { stage } = this;

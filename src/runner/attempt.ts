@@ -9,6 +9,7 @@ export type Attempt = Pick<
   | "transcript"
   | "reply"
   | "context"
+  | "unwitnessed"
   | "interruption"
   | "usage"
   | "costUsd"
@@ -64,5 +65,6 @@ export function trialOf(
     transcript: attempt.transcript,
     changes: grading.changes,
     context: attempt.context,
+    unwitnessed: attempt.unwitnessed,
   };
 }

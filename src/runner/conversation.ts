@@ -4,17 +4,17 @@ import type { Message } from "../core/transcript.js";
 import { undeclaredOwnTools, unreportedCalls } from "../suites/own-tools.js";
 import { readReply } from "./agent-reply.js";
 import { agentTools, parked } from "./agent-tools.js";
-import type { AgentTurn } from "./agent-turn.js";
 import { overLimit } from "./limits.js";
 import { openingOf } from "./opening.js";
+import type { Stage } from "./stage.js";
 import { UserSide } from "./user-side.js";
 
-const TURN = Symbol("turn");
+const STAGE = Symbol("stage");
 /** One getter for all trials: one of its own would give each agent input a hidden class of its own. */
 const LAZY_SIGNAL = {
   enumerable: true,
-  get(this: { [TURN]: () => AgentTurn }): AbortSignal {
-    return this[TURN]().signal;
+  get(this: { [STAGE]: () => Stage }): AbortSignal {
+    return this[STAGE]().signal;
   },
 };
 
@@ -25,6 +25,7 @@ export class Conversation {
   model: string | undefined;
   /** The sources of all its turns. */
   context: string[] | undefined;
+  unwitnessed: string | undefined;
   user: UserSide | undefined;
   modelTrouble: Error | undefined;
   /** The calls of the latest decision that have not come yet. */
@@ -32,7 +33,7 @@ export class Conversation {
   private readonly memory: AgentInput["memory"] = {};
   private hasReportedCalls = false;
 
-  constructor(private readonly stage: AgentTurn) {}
+  constructor(private readonly stage: Stage) {}
 
   /** Resolves once the user has nothing more to say. */
   async hold(): Promise<void> {
@@ -77,7 +78,8 @@ export class Conversation {
       const { readOwnMessages } = await import("./own-messages.js");
       stage.clock.start();
       const called = owesCalls ? (calls: OwnCall[]): void => this.hearCalls(calls) : undefined;
-      readOwnMessages(returned, { said, called }, stage.transcript);
+      const extra = readOwnMessages(returned, { said, called }, stage.transcript);
+      if (!stage.suite.outline.info.ownTools) this.unwitnessed ??= extra;
     } else if (owesCalls) throw unreportedCalls();
     said(returned.reply);
 
@@ -97,8 +99,8 @@ export class Conversation {
   private inputFor(messages: Message[]): AgentInput {
     const { stage } = this;
     const callTool = (name: string, args: unknown): Promise<unknown> => stage.callTool(String(name), args);
-    const input: Omit<AgentInput, "signal"> & { [TURN]: () => AgentTurn } = {
-      [TURN]: () => stage,
+    const input: Omit<AgentInput, "signal"> & { [STAGE]: () => Stage } = {
+      [STAGE]: () => stage,
       input: messages.findLast(({ role }) => role === "user")?.content ?? "",
       messages,
       isOnlyTurn: !stage.prepared.task.user,

@@ -8,7 +8,7 @@ import { applyGraders } from "../graders/apply.js";
 import { combineGrades } from "../graders/combine.js";
 import { type ExpectationGraders, expectationGraders } from "../graders/expectations.js";
 import { type Apply, applyCheapestFirst, type Decide, resultOfGrades } from "../judges/deciding.js";
-import { NO_STATE } from "../suites/own-tools.js";
+import { NO_STATE, unwitnessedCall } from "../suites/own-tools.js";
 import { namedGraders } from "../suites/prepare-task.js";
 import type { PreparedSuite, PreparedTask } from "../suites/prepared.js";
 import { playReference } from "../suites/reference.js";
@@ -55,7 +55,8 @@ export async function gradeAttempt(
 
   const { grades, retries, skipped } = await applyCheapestFirst(graders, apply, decide, neededJudges);
   const { status, score, restsOnUncalibrated } = resultOfGrades(grades, skipped, decide);
-  const unchecked = status === "passed" ? uncheckedLimit(suite.limits, attempt) : undefined;
+  const unchecked =
+    status === "passed" ? (uncheckedLimit(suite.limits, attempt) ?? unwitnessedCall(attempt)) : undefined;
   return {
     status: unchecked ? "errored" : status,
     score,

@@ -1,6 +1,6 @@
 import { type EncodedTrial, encodeTrial } from "../store/encode.js";
 import type { PreparedSuite } from "../suites/prepared.js";
-import type { AgentTurn } from "./agent-turn.js";
+import type { Stage } from "./stage.js";
 import { Throttle } from "./throttle.js";
 import { runTrial, type TrialRequest } from "./trial.js";
 import { UNWATCHED, type Watcher } from "./watcher.js";
@@ -8,7 +8,7 @@ import { UNWATCHED, type Watcher } from "./watcher.js";
 /** Runs a suite's trials in this process, be it the library's caller or a worker, and can stop them all. */
 export class Host {
   /** The agents that are at work. */
-  readonly turns = new Set<AgentTurn>();
+  readonly stages = new Set<Stage>();
   readonly throttle = new Throttle();
   isClosing = false;
   private running = 0;
@@ -44,7 +44,7 @@ export class Host {
     this.isClosing = true;
     this.throttle.release();
     this.suite.judges.stop();
-    for (const turn of this.turns) turn.cancel();
+    for (const stage of this.stages) stage.cancel();
     if (this.running > 0) {
       await new Promise<void>((resolve) => {
         this.onIdle = resolve;

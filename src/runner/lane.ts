@@ -5,6 +5,7 @@ import { createSchedule, type Schedule } from "../gate/schedule.js";
 import { capOf } from "../gate/spend-cap.js";
 import { isSequential } from "../gate/task-trials.js";
 import type { Store } from "../store/store.js";
+import type { Attempt } from "./attempt.js";
 import { retryOf } from "./retry.js";
 import { trialSeed } from "./seed.js";
 import type { TrialRequest } from "./trial.js";
@@ -49,22 +50,9 @@ export function replayLane(run: Run, keys: TrialKey[], source: Store, sourceId: 
     isPredetermined: false,
     schedule: { next: () => remaining.next().value, record: () => {}, settled: false, expectedTrials: keys.length },
     async request(key) {
-      const {
-        task,
-        index,
-        seed,
-        transcript,
-        reply,
-        context,
-        interruption,
-        usage,
-        costUsd,
-        model,
-        latencyMs,
-        user,
-        replayed,
-      } = await source.trial(sourceId, key);
-      const recording = { transcript, reply, context, interruption, usage, costUsd, model, latencyMs, user, replayed };
+      const { task, index, seed, ...stored } = await source.trial(sourceId, key);
+      // Its grades and changes are made anew.
+      const recording: Attempt = Object.assign(stored, { grades: [], changes: [] });
       return { task, index, seed, recording };
     },
   };

@@ -13,18 +13,23 @@ export interface Listener {
 
 /**
  * Passes on, in order, what the agent reports of this turn. `recorded` is the trial's transcript so far: it tells where
- * the turn begins, and which calls are on record already.
+ * the turn begins, and which calls are on record already. Gives the name of a call beyond those, if it lists any.
  */
-export function readOwnMessages({ messages }: AgentReply, listener: Listener, recorded: Transcript = []): void {
-  if (!Array.isArray(messages)) return;
+export function readOwnMessages(
+  { messages = [] }: AgentReply,
+  listener: Listener,
+  recorded: Transcript = [],
+): string | undefined {
   const { transcript, unreadable } = readAgentMessages(messages.map((message) => withoutGivenCalls(message, recorded)));
   if (listener.called && unreadable[0] !== undefined) throw unreadableMessage(messages, unreadable[0]);
 
   const { start, known } = turnIn(transcript, recorded);
   const firstWords = start ?? transcript.findLastIndex(isUsers) + 1;
+  const unknown: CallEntry[] = [];
   let step: CallEntry[] = [];
   const endStep = (): void => {
     if (step.length > 0) listener.called?.(step);
+    unknown.push(...step);
     step = [];
   };
   for (const [at, entry] of transcript.entries()) {
@@ -37,6 +42,8 @@ export function readOwnMessages({ messages }: AgentReply, listener: Listener, re
     else known.splice(twin, 1);
   }
   endStep();
+  // By number, since an agent may list a witnessed call under a name of its own.
+  return unknown.length > known.length ? unknown.at(-1)?.name : undefined;
 }
 
 /**

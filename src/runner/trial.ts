@@ -6,7 +6,6 @@ import type { World } from "../environments/environment.js";
 import { Patience, RATE_LIMIT_PATIENCE_MS } from "../models/patience.js";
 import { keepSecretsOf } from "../privacy/secrets.js";
 import type { PreparedTask } from "../suites/prepared.js";
-import { AgentTurn } from "./agent-turn.js";
 import { type Attempt, trialOf } from "./attempt.js";
 import { gradeAttempt } from "./grade-attempt.js";
 import type { Host } from "./host.js";
@@ -15,6 +14,7 @@ import { withOffspring } from "./offspring.js";
 import { ungradedTrial } from "./recover.js";
 import { replay } from "./replay.js";
 import { retryOf } from "./retry.js";
+import { Stage } from "./stage.js";
 import type { Watcher } from "./watcher.js";
 
 export interface TrialRequest extends TrialKey {
@@ -84,12 +84,12 @@ async function play(host: Host, prepared: PreparedTask, request: TrialRequest, w
   const played = await inWorld(suite, worldRequest, watcher, async (world: World): Promise<Attempt> => {
     if (host.isClosing) throw new Error("The run was stopped.");
     if (recording) return replay(recording, prepared, world, trial, suite.limits);
-    const turn = new AgentTurn(host, prepared, suite.agentNamed(variant), world, trial, watcher);
-    host.turns.add(turn);
+    const stage = new Stage(host, prepared, suite.agentNamed(variant), world, trial, watcher);
+    host.stages.add(stage);
     try {
-      return await withOffspring(() => turn.run());
+      return await withOffspring(() => stage.run());
     } finally {
-      host.turns.delete(turn);
+      host.stages.delete(stage);
     }
   });
   const grading = await gradeAttempt(suite, prepared, worldRequest, played, request.neededJudges);

@@ -6,8 +6,8 @@ import type { Spent } from "../core/usage.js";
 import { Witness } from "../environments/witness.js";
 import type { Model } from "../models/model.js";
 import { agentTools, callThrough } from "./agent-tools.js";
-import type { AgentTurn } from "./agent-turn.js";
 import { Meter } from "./meter.js";
+import type { Stage } from "./stage.js";
 
 /** A model that takes longer for one message has stalled, however tight the limit on the agent. */
 const MIN_TURN_MS = 120_000;
@@ -19,7 +19,7 @@ export class UserSide {
   private simulated: User | undefined;
   private deadline: NodeJS.Timeout | undefined;
 
-  constructor(private readonly stage: AgentTurn) {
+  constructor(private readonly stage: Stage) {
     this.meter = new Meter(stage.suite.prices);
     stage.onEnd(() => clearTimeout(this.deadline));
   }

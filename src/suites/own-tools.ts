@@ -1,6 +1,8 @@
 // An agent that keeps its own tools acts on the real world, where Trialgate can neither see nor stop it.
 import { type PathProblem, SetupError } from "../core/errors.js";
+import type { Grade } from "../core/grade.js";
 import { stateChecksOf, type Task } from "../core/task.js";
+import type { Trial } from "../core/trial.js";
 import type { SuiteOptions } from "./suite.js";
 
 const NO_STATE_CHECKS = "An agent with its own tools acts on the real world, so the environment's state shows nothing.";
@@ -31,6 +33,13 @@ export function unreportedCalls(): SetupError {
     message: "The suite has `ownTools: true`, but the agent did not report its calls.",
     remedy: "Return { reply, messages }, with the messages that hold its tool calls and their results.",
   });
+}
+
+/** The call may be made up, or have run on the real world. No grader has seen it, so the trial cannot pass. */
+export function unwitnessedCall({ unwitnessed }: Pick<Trial, "unwitnessed">): Grade | undefined {
+  if (unwitnessed === undefined) return undefined;
+  const reason = `The agent's messages list a call of ${unwitnessed} that was not witnessed. ${UNDECLARED.remedy}`;
+  return { grader: "(own tools)", status: "unknown", score: null, reason };
 }
 
 export function checkOwnToolsDeclared({ agent, variants = {}, ownTools }: SuiteOptions): PathProblem[] {

@@ -59,7 +59,7 @@ export class Steps {
   private async gather(): Promise<void> {
     const { parallelWithinMs = PARALLEL_WITHIN_MS } = this.options;
     if (parallelWithinMs > 0) {
-      this.turn.record.waiting?.(parallelWithinMs);
+      this.turn.record.waiting(parallelWithinMs);
       await sleep(parallelWithinMs);
     }
     // A busy process may not yet have accepted and read what came in time, which takes a turn each.

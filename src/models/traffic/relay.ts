@@ -77,7 +77,7 @@ export async function relay(
         const event = jsonIn(data);
         tally.addEvent(event ?? data);
         asked.add(event);
-        if (tally.failure) record.modelTrouble?.(new InfraError(`${url.host} broke off: ${quoted(tally.failure)}`));
+        if (tally.failure) record.modelTrouble(new InfraError(`${url.host} broke off: ${quoted(tally.failure)}`));
         // Before the agent hears the end, or it could reply while the call is still uncounted.
         if (tally.isComplete) await charge();
         if (!asksUsage || !isUsageOnly(event)) response.write(text);
@@ -96,7 +96,7 @@ export async function relay(
   } catch (error) {
     const isAbandoned = hangUp.signal.aborted;
     const why = messageOf((error as Error).cause ?? error);
-    if (!isAbandoned) record.modelTrouble?.(new InfraError(`Lost connection to ${url.host}: ${why}`));
+    if (!isAbandoned) record.modelTrouble(new InfraError(`Lost connection to ${url.host}: ${why}`));
     if (isAnswered || isAbandoned) await charge();
     response.destroy();
   }
@@ -115,7 +115,7 @@ async function ask(url: URL, init: RequestInit, vendor: Vendor, record: Recorder
     const { ok, status, headers } = answer;
     if (ok) {
       originsThatAnswered.add(url.origin);
-      record.modelTrouble?.(undefined);
+      record.modelTrouble(undefined);
       return { answer };
     }
     const refusal = Buffer.from(await answer.arrayBuffer());
@@ -125,10 +125,10 @@ async function ask(url: URL, init: RequestInit, vendor: Vendor, record: Recorder
     const waitMs = mayWait ? patience.waitAfter(outage, originsThatAnswered.has(url.origin)) : undefined;
     if (waitMs === undefined) {
       const exhausted = patience.isExhausted && new InfraError(said, { retryAfterMs: RATE_LIMIT_PATIENCE_MS });
-      record.modelTrouble?.(exhausted || (outage ?? denial(status, said, vendor)));
+      record.modelTrouble(exhausted || (outage ?? denial(status, said, vendor)));
       return { answer, refusal };
     }
-    record.waiting?.(waitMs, "rate-limit");
+    record.waiting(waitMs, "rate-limit");
     await sleep(waitMs, undefined, { signal: init.signal ?? undefined });
   }
 }

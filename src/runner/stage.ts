@@ -23,7 +23,7 @@ import type { Watcher } from "./watcher.js";
 const DEFAULT_CALL_SPREAD_MS = 10;
 
 /** Keeps the record of one conversation in a world, holds it to the suite's limits, and decides when it is over. */
-export class AgentTurn implements CallObserver, ToolContext {
+export class Stage implements CallObserver, ToolContext {
   readonly transcript: Transcript = [];
   readonly suite: PreparedSuite;
   readonly witness: Witness;
@@ -223,12 +223,13 @@ export class AgentTurn implements CallObserver, ToolContext {
   }
 
   private end(interruption: Interruption | undefined): void {
-    const { reply, context, model, user } = this.conversation;
+    const { reply, context, unwitnessed, model, user } = this.conversation;
     const { usage, costUsd, model: metered } = this.meter.spend;
     this.close()?.resolve({
       transcript: this.transcript,
       reply,
       context,
+      unwitnessed,
       interruption,
       usage,
       costUsd,
@@ -238,7 +239,7 @@ export class AgentTurn implements CallObserver, ToolContext {
     });
   }
 
-  private close(): AgentTurn["outcome"] {
+  private close(): Stage["outcome"] {
     const { outcome } = this;
     this.outcome = undefined;
     this.clock.pause();
