@@ -1,5 +1,6 @@
 import license from "rollup-plugin-license";
 import { defineConfig } from "tsdown";
+import { chunkOf } from "./scripts/chunks.js";
 
 // Everything but esbuild and libsql is bundled, which halves the start-up time; features load as separate chunks.
 export default defineConfig({
@@ -11,7 +12,11 @@ export default defineConfig({
   deps: { onlyBundle: false },
   // Node reads all that it loads, comments too. Names stay, so that stack traces can be read.
   minify: { compress: true, mangle: false, codegen: { removeWhitespace: true } },
-  outputOptions: { comments: false },
+  outputOptions: {
+    comments: false,
+    codeSplitting: { includeDependenciesRecursively: false, groups: [{ name: chunkOf }] },
+  },
+  inputOptions: { preserveEntrySignatures: "allow-extension" },
   checks: { pluginTimings: false },
   plugins: [license({ thirdParty: { output: "dist/THIRD-PARTY-LICENSES.txt" } })],
 });
