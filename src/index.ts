@@ -13,6 +13,7 @@ export { type ToolLoopOptions, toolLoop } from "./agents/tool-loop.js";
 export type { Agent, AgentInput, AgentReply, AgentTool, ModelCall, OwnCall, Recorder } from "./core/agent.js";
 export type { Baseline } from "./core/baseline.js";
 export type { Calibration, DimensionAgreement } from "./core/calibration.js";
+export type { CheckFinding, CheckOptions, CheckResult } from "./core/check.js";
 export { InfraError, type Problem, SetupError, ToolError } from "./core/errors.js";
 export type { Difference, Grade, GradeDetails, Grader, GraderInput, GraderResult, Scoring } from "./core/grade.js";
 export type { Json } from "./core/json.js";
@@ -26,6 +27,7 @@ export type { Message, ToolCall, Transcript } from "./core/transcript.js";
 export type { Limits, Trial } from "./core/trial.js";
 export type { Price, Usage } from "./core/usage.js";
 export type { VariantTable } from "./core/variants.js";
+export { check } from "./curation/check/api.js";
 export { customEnvironment } from "./environments/custom.js";
 export {
   type Directory,

@@ -1,15 +1,22 @@
 import { SetupError } from "../core/errors.js";
 import type { Errand, ErrandName } from "../curation/errands.js";
-import type { Pool } from "../runner/pool.js";
+import { Pool } from "../runner/pool.js";
+import { compileEval } from "../suites/compile.js";
+import type { ReferenceOptions } from "../suites/reference.js";
 import { findEvalFiles } from "./eval-files.js";
 import { inform } from "./print.js";
-import { startPool } from "./start-pool.js";
-import { sendWorkerOutputTo } from "./workers.js";
+import { LIBRARY_FILE, sendWorkerOutputTo, takeWorker, workerOptions } from "./workers.js";
 
 /** Loads an eval file in a worker for as long as `work` takes. */
-export async function withSuite<T>(file: string, work: (pool: Pool) => Promise<T>): Promise<T> {
+export async function withSuite<T>(
+  file: string,
+  work: (pool: Pool) => Promise<T>,
+  references?: ReferenceOptions,
+): Promise<T> {
   sendWorkerOutputTo(inform);
-  const pool = await startPool(file);
+  const worker = takeWorker();
+  const compiled = { ...(await compileEval(file, LIBRARY_FILE)), ...references };
+  const pool = await Pool.start(compiled, { ...workerOptions, maxWorkers: 1 }, worker);
   return work(pool).finally(() => pool.close());
 }
 

@@ -112,6 +112,13 @@ function program(setExitCode: (code: number) => void): Command {
       .option("--concurrency <n>", "trials in flight at once", wholeNumber(1, 10_000)),
   );
 
+  command("check", "test the suite itself, without an agent or a model", () => import("./commands/check.js"))
+    .argument("[files...]", FILES)
+    .option("--all", "show every finding")
+    .option("--json", "print one JSON document")
+    .addOption(storeOption())
+    .addHelpText("after", "\nExit codes: 0 no fault, 1 a task cannot be graded rightly, 3 bad setup.");
+
   const ofRuns = ["suite", "judge", "count", "seed", "repick", "asRandom", "relabel", "sheet", "labels"];
   command("rubric", "draft a judge's rubric, for a person to review", () => import("./commands/rubric.js"))
     .argument("[file]", "the eval file (default: the only one below this folder)")

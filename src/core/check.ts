@@ -31,3 +31,40 @@ export interface Coverage {
   faults: Record<string, number>;
   gaps: Gap[];
 }
+
+export interface MutantCounts {
+  caught: number;
+  survived: number;
+  /** No grader that ran failed them, but a judge or a grader that needs a real trial might. */
+  undecided: number;
+  /** They leave the outcome as it was, and are not among `mutants`. */
+  harmless: number;
+}
+
+export interface Mutation extends MutantCounts {
+  /** Tasks that had a passing trial with a write. */
+  tasks: number;
+  /** Those of them whose trial was a stored one. */
+  fromStore: number;
+  /** Those that change the outcome. */
+  mutants: number;
+  /** Caught, of `mutants`; null if there were none. */
+  share: number | null;
+}
+
+export interface CheckResult {
+  suite: string;
+  file?: string;
+  /** `block` if any finding is a fault. */
+  verdict: "pass" | "block";
+  tasks: number;
+  /** Faults first. */
+  findings: CheckFinding[];
+  mutation: Mutation;
+  coverage: Coverage;
+}
+
+export interface CheckOptions {
+  /** Where earlier runs are. It is only read. Default: `TRIALGATE_STORE`, or else `.trialgate`. */
+  store?: string;
+}

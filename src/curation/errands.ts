@@ -2,6 +2,7 @@ import type { Host } from "../runner/host.js";
 
 /** What a command can have done to a loaded suite, besides running its trials. Options and results are plain data. */
 export const ERRANDS = {
+  check: async () => (await import("./check/check.js")).checkSuite,
   draftRubric: async () => (await import("./draft-rubric.js")).draftRubric,
 } satisfies Record<string, () => Promise<(host: Host, options: never) => Promise<unknown>>>;
 

@@ -11,11 +11,12 @@ import type { CompiledEval } from "./compile.js";
 import { fingerprint } from "./fingerprint.js";
 import { prepareSuite } from "./prepare.js";
 import type { PreparedSuite } from "./prepared.js";
+import type { ReferenceOptions } from "./reference.js";
 import { isSuite } from "./suite.js";
 
 /** Runs an eval file's code in this process, and checks the suite that it exports. */
-export async function loadSuite(compiled: CompiledEval): Promise<PreparedSuite> {
-  const { file, code } = compiled;
+export async function loadSuite(compiled: CompiledEval & ReferenceOptions): Promise<PreparedSuite> {
+  const { file, code, skipsReferences } = compiled;
   const bundle = join(tmpdir(), `trialgate-${randomUUID()}.mjs`);
   writeFileSync(bundle, code, { mode: 0o600 });
   process.setSourceMapsEnabled(true);
@@ -34,6 +35,7 @@ export async function loadSuite(compiled: CompiledEval): Promise<PreparedSuite> 
   const suite = await prepareSuite(
     isSuite(exported) ? { ...exported, baseDir: dirname(resolve(file)) } : exported,
     file,
+    { skipsReferences },
   );
   const { info } = suite.outline;
   const agents = [undefined, ...suite.outline.variants].map((name) => suite.agentNamed(name));

@@ -1,7 +1,6 @@
-import { messageOf, type PathProblem } from "../core/errors.js";
+import type { PathProblem } from "../core/errors.js";
 import type { Grader, ToolDescriptions } from "../core/grade.js";
-import { type Json, own, type Path } from "../core/json.js";
-import { withDeadline } from "../core/promises.js";
+import { own, type Path } from "../core/json.js";
 import type { TaskInfo } from "../core/suite-info.js";
 import type { Task } from "../core/task.js";
 import { cannedTool } from "../environments/tool.js";
@@ -12,7 +11,7 @@ import { fingerprint } from "./fingerprint.js";
 import { checkPlot, userToolsOf } from "./plot.js";
 import { compileTools, describeTools, type PreparedEnvironment } from "./prepare-environment.js";
 import type { PreparedTask } from "./prepared.js";
-import { playReference } from "./reference.js";
+import { type ReferenceOptions, referenceProblems } from "./reference.js";
 
 /** The keys of `expect` that become graders, under these names. */
 export const EXPECTATION_GRADERS = ["actions", "state", "unchanged", "calls", "says", "answer"] as const;
@@ -31,7 +30,7 @@ export interface CheckedTask {
 /** Checks what a task of the right shape means: that it can be asked, graded and solved. */
 export async function prepareTask(
   task: Task,
-  environment: PreparedEnvironment,
+  environment: PreparedEnvironment & ReferenceOptions,
   suiteGraders: NamedGrader[],
 ): Promise<CheckedTask> {
   const problems = checkAskedAndGraded(task, suiteGraders);
@@ -57,8 +56,8 @@ export async function prepareTask(
   problems.push(...within(["expect"], expected.problems));
   problems.push(...checkPlot(task, descriptions, environment.userTools));
   const prepared = { task, tools, userTools: userToolsOf(task, environment.userTools), graders };
-  if (problems.length === 0 && (task.expect?.actions || task.state !== undefined)) {
-    problems.push(...(await checkReference(prepared, environment)));
+  if (problems.length === 0 && !environment.skipsReferences) {
+    problems.push(...(await referenceProblems(prepared, environment.fixture, environment.harnessMs)));
   }
   return { prepared, problems, warnings: expected.warnings };
 }
@@ -110,30 +109,6 @@ function checkAskedAndGraded(task: Task, suiteGraders: NamedGrader[]): PathProbl
     });
   }
   return problems;
-}
-
-async function checkReference(
-  prepared: PreparedTask,
-  { fixture, harnessMs }: PreparedEnvironment,
-): Promise<PathProblem[]> {
-  const { task } = prepared;
-  const request = { changes: task.state as Json | undefined, trial: { task: task.id, index: 0, seed: 0 } };
-  try {
-    const { problems } = await withDeadline(
-      playReference(task.expect?.actions ?? [], fixture, prepared, request),
-      harnessMs,
-    );
-    return within(["expect", "actions"], problems);
-  } catch (error) {
-    const message = `Setting up the task's world and playing its reference actions failed: ${messageOf(error)}`;
-    return [
-      {
-        path: task.state === undefined ? ["expect", "actions"] : ["state"],
-        message,
-        remedy: "Correct the task, or mend the environment's tools.",
-      },
-    ];
-  }
 }
 
 function nameTaken(path: Path, name: string): PathProblem {

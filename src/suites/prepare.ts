@@ -17,6 +17,7 @@ import { type PreparedEnvironment, prepareEnvironment } from "./prepare-environm
 import type { JudgedTask } from "./prepare-judges.js";
 import { checkGraders, EXPECTATION_GRADERS, namedGraders, prepareTask, taskInfo } from "./prepare-task.js";
 import type { PreparedSuite, PreparedTask } from "./prepared.js";
+import type { ReferenceOptions } from "./reference.js";
 import { suiteSchema, taskSchema } from "./schemas.js";
 import { shapeProblems } from "./shape.js";
 import { isSuite, type Suite, type SuiteOptions } from "./suite.js";
@@ -33,7 +34,11 @@ const DEFAULT_TURNS = 50;
 const MIN_HARNESS_SECONDS = 10;
 
 /** Checks everything that can be checked without the agent, and throws one SetupError that lists all that is wrong. */
-export async function prepareSuite(suite: unknown, file?: string): Promise<PreparedSuite> {
+export async function prepareSuite(
+  suite: unknown,
+  file?: string,
+  references?: ReferenceOptions,
+): Promise<PreparedSuite> {
   keepSecretsOf(process.env);
   assertWellFormed(suite, file);
   const { options } = suite;
@@ -44,7 +49,12 @@ export async function prepareSuite(suite: unknown, file?: string): Promise<Prepa
 
   try {
     const judges = new SuiteJudges(suite, timeouts.harnessMs, file);
-    const { tasks, taskFile, warnings, seated } = await prepareTasks(suite, environment, judges, file);
+    const { tasks, taskFile, warnings, seated } = await prepareTasks(
+      suite,
+      { ...environment, ...references },
+      judges,
+      file,
+    );
     const { variants, agentNamed } = agentsOf(options);
     const userModel = await userModelOf(options, tasks, file);
     const outline = {

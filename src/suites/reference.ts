@@ -1,5 +1,6 @@
 import { messageOf, type PathProblem } from "../core/errors.js";
 import { copyAsJson, type Json } from "../core/json.js";
+import { withDeadline } from "../core/promises.js";
 import type { Action } from "../core/task.js";
 import type { Fixture, WorldRequest } from "../environments/environment.js";
 import { type Answer, answerCall } from "../environments/witness.js";
@@ -7,19 +8,46 @@ import type { PreparedTask } from "./prepared.js";
 
 const NEVER_ABORTED = new AbortController().signal;
 
+export interface ReferenceOptions {
+  /** Leaves the reference actions unplayed, for a caller that reports their problems itself. */
+  skipsReferences?: boolean;
+}
+
+type ReferenceProblem = PathProblem & { isRefusal?: true };
+
+/** What goes wrong when a task's world is set up and its reference actions are played. Paths start at the task. */
+export async function referenceProblems(
+  prepared: PreparedTask,
+  fixture: Fixture,
+  harnessMs: number,
+): Promise<ReferenceProblem[]> {
+  const { task } = prepared;
+  if (!task.expect?.actions && task.state === undefined) return [];
+  const request = { changes: task.state as Json | undefined, trial: { task: task.id, index: 0, seed: 0 } };
+  try {
+    const playing = playReference(task.expect?.actions ?? [], fixture, prepared, request);
+    const { problems } = await withDeadline(playing, harnessMs);
+    return problems.map((problem) => ({ ...problem, path: ["expect", "actions", ...problem.path] }));
+  } catch (error) {
+    const message = `Setting up the task's world and playing its reference actions failed: ${messageOf(error)}`;
+    const path = task.state === undefined ? ["expect", "actions"] : ["state"];
+    return [{ path, message, remedy: "Correct the task, or mend the environment's tools." }];
+  }
+}
+
 /** Plays a task's reference actions on a fresh world. Paths in `problems` start at the list of actions. */
 export async function playReference(
   actions: readonly Action[],
   fixture: Fixture,
   { tools, userTools }: Pick<PreparedTask, "tools" | "userTools">,
   request: WorldRequest,
-): Promise<{ state: Json; problems: PathProblem[] }> {
+): Promise<{ state: Json; problems: ReferenceProblem[] }> {
   if (fixture.isShared) {
     throw new Error("Trials share this environment's state, so a task can have neither `state` nor `expect.actions`.");
   }
   const world = await fixture.open(request);
   const context = { trial: request.trial, signal: NEVER_ABORTED };
-  const problems: PathProblem[] = [];
+  const problems: ReferenceProblem[] = [];
   try {
     for (const [at, action] of actions.entries()) {
       const toolbox = action.by ? userTools : tools;
@@ -33,7 +61,7 @@ export async function playReference(
   }
 }
 
-function surpriseIn(answer: Answer, { name, refused }: Action): Omit<PathProblem, "path"> | undefined {
+function surpriseIn(answer: Answer, { name, refused }: Action): Omit<ReferenceProblem, "path"> | undefined {
   if (answer.status === "ok") {
     if (!refused) return undefined;
     return { message: `${name} is marked as refused, but it succeeds.`, remedy: "Remove `refused: true`." };
@@ -46,5 +74,6 @@ function surpriseIn(answer: Answer, { name, refused }: Action): Omit<PathProblem
   return {
     message: `The reference action ${name} is refused: ${why}`,
     remedy: "Correct the action, or mark it with `refused: true` if the refusal is meant.",
+    isRefusal: true,
   };
 }

@@ -1,0 +1,117 @@
+import { readFileSync } from "node:fs";
+import pLimit from "p-limit";
+import type { CheckFinding, CheckResult, Mutation } from "../../core/check.js";
+import { keepSecretsOf, redacted } from "../../privacy/secrets.js";
+import { openStore } from "../../store/open.js";
+import type { Store } from "../../store/store.js";
+import { lineOf } from "../../suites/places.js";
+import type { PreparedSuite } from "../../suites/prepared.js";
+import { healthFindings } from "../health.js";
+import { lintSuite } from "../lint.js";
+import { advice } from "./findings.js";
+import { idleFindings } from "./idle.js";
+import { type Fate, mutate } from "./mutation.js";
+import { OtherValues } from "./other-values.js";
+import { type Passing, refusalFindings, tryReference } from "./reference.js";
+import { Stage } from "./stage.js";
+import { storedTrials } from "./stored.js";
+
+interface TriedTask {
+  findings: CheckFinding[];
+  fates?: Fate[];
+  isFromStore?: boolean;
+}
+
+/** Tests a suite that was prepared without its references. `store` is only read, and need not exist. */
+export async function checkSuite(
+  { suite }: { suite: PreparedSuite },
+  options: { store: string },
+): Promise<CheckResult> {
+  const store = await openStore(options.store, { create: false });
+  try {
+    const { info, warnings } = suite.outline;
+    const tried = await tryTasks(suite, store);
+    const linted = await lintSuite(suite);
+    const all = [
+      ...tried.flatMap(({ findings }) => findings),
+      ...warnings.map((message) => advice("setup", message)),
+      ...linted.findings,
+      ...(await healthFindings(store, info)),
+    ];
+    const faults = all.filter(({ level }) => level === "fault");
+    keepSecretsOf(process.env);
+    return redacted({
+      suite: info.suite,
+      file: info.file,
+      verdict: faults.length > 0 ? "block" : "pass",
+      tasks: suite.tasks.size,
+      findings: [...faults, ...all.filter(({ level }) => level !== "fault")].map(placer(suite)),
+      mutation: mutationOf(tried),
+      coverage: linted.coverage,
+    });
+  } finally {
+    await store.close();
+  }
+}
+
+async function tryTasks(suite: PreparedSuite, store: Store): Promise<TriedTask[]> {
+  const findStored = await storedTrials(store, suite.outline.info);
+  const others = new OtherValues(suite);
+  return pLimit(suite.outline.concurrency).map(suite.tasks.values(), async (prepared) => {
+    const tried = await tryTask(new Stage(suite, prepared), findStored, others);
+    return { ...tried, findings: tried.findings.map((finding) => ({ ...finding, task: prepared.task.id })) };
+  });
+}
+
+async function tryTask(
+  stage: Stage,
+  findStored: (stage: Stage) => Promise<Passing | undefined>,
+  others: OtherValues,
+): Promise<TriedTask> {
+  const findings = await refusalFindings(stage);
+  // Without its reference's end state, nothing can be graded.
+  if (findings.some(({ level }) => level === "fault")) return { findings };
+  findings.push(...(await idleFindings(stage)));
+  if (findings.some(({ rule }) => rule === "world-breaks")) return { findings };
+
+  const reference = await tryReference(stage);
+  const stored = await findStored(stage);
+  const isSaid = (rule: string): boolean =>
+    (rule === "reference-unproven" && stored !== undefined) ||
+    (rule === "grader-breaks" && findings.some((earlier) => earlier.rule === rule));
+  findings.push(...reference.findings.filter(({ rule }) => !isSaid(rule)));
+
+  const passing = stored ?? reference.passing;
+  const fates = passing ? await mutate(stage, passing, others) : [];
+  return {
+    findings: [...findings, ...fates.flatMap(({ finding }) => finding ?? [])],
+    fates,
+    isFromStore: Boolean(stored),
+  };
+}
+
+function mutationOf(tried: TriedTask[]): Mutation {
+  const mutated = tried.filter(({ fates }) => fates?.length);
+  const counts = { caught: 0, survived: 0, undecided: 0, harmless: 0 };
+  for (const { is } of mutated.flatMap(({ fates = [] }) => fates)) counts[is] += 1;
+  const mutants = counts.caught + counts.survived + counts.undecided;
+  return {
+    tasks: mutated.length,
+    fromStore: mutated.filter(({ isFromStore }) => isFromStore).length,
+    mutants,
+    ...counts,
+    share: mutants > 0 ? counts.caught / mutants : null,
+  };
+}
+
+/** Gives a finding about a task the file and line of that task. */
+function placer({ outline: { info }, tasks }: PreparedSuite): (finding: CheckFinding) => CheckFinding {
+  const source = info.file && !info.taskFile ? readFileSync(info.file, "utf8") : "";
+  const lines = new Map<string, number | undefined>();
+  return (finding) => {
+    const { task, file } = finding;
+    if (task === undefined || (file !== undefined && finding.line !== undefined)) return finding;
+    if (!lines.has(task)) lines.set(task, tasks.get(task)?.line ?? lineOf(source, [task]));
+    return { ...finding, file: file ?? info.taskFile ?? info.file, line: lines.get(task) };
+  };
+}

@@ -1,0 +1,64 @@
+import type { CheckFinding } from "../../core/check.js";
+import { preview } from "../../core/json.js";
+import type { Task } from "../../core/task.js";
+import { advice, fault, graderBreaks, quoted } from "./findings.js";
+import { claimOf, scriptOf } from "./scripts.js";
+import type { Graded, Stage } from "./stage.js";
+import { embeds } from "./unpaid.js";
+
+/** Tries an agent that does and says nothing, and one that only claims success. */
+export async function idleFindings(stage: Stage): Promise<CheckFinding[]> {
+  const { task } = stage.prepared;
+  const played = await stage.play(scriptOf(task, ""));
+  const { interruption } = played.attempt;
+  if (interruption)
+    return [fault("world-breaks", `${interruption.message}\nCorrect the task, or mend the environment.`)];
+
+  const idle = await stage.grade(played);
+  if (idle.status === "passed") {
+    return [fault("idle-agent-passes", `An agent that does and says nothing passes. ${idleRemedy(task)}`)];
+  }
+  const claim = claimOf(stage.prepared);
+  const claiming = await stage.grade(await stage.play(scriptOf(task, claim)));
+  if (claiming.status === "passed") {
+    const remedy =
+      "Check the deed with `expect.actions` or `expect.calls`, or expect words that only a right answer has.";
+    return [
+      fault("claiming-agent-passes", `An agent that calls nothing and says ${preview(claim, 200)} passes. ${remedy}`),
+    ];
+  }
+  return (
+    unscored(stage, idle, "an agent that does nothing") ??
+    unscored(stage, claiming, "an agent that only claims success") ??
+    []
+  );
+}
+
+function idleRemedy({ expect = {}, step }: Task): string {
+  if (expect.actions?.length) {
+    return "The reference actions change nothing that is compared, so add `expect.calls`, `says` or `answer`.";
+  }
+  if (expect.unchanged || expect.calls?.length === 0 || step) {
+    return "If the agent should decline or ask, check that it does: add `expect.says` or `answer`, or a hand-over in `expect.calls`.";
+  }
+  return "Expect something that does not hold at the start, with `expect.actions`, `calls`, `says` or `answer`.";
+}
+
+/** No grader failed the agent, and some could not tell. */
+function unscored({ prepared }: Stage, { status, grades, uses }: Graded, agent: string): CheckFinding[] | undefined {
+  if (status !== "errored") return undefined;
+  const broken = grades.find((grade) => grade.status === "error");
+  if (broken) return [fault("grader-breaks", graderBreaks(broken, agent))];
+
+  const open = grades.filter((grade) => grade.status === "unknown").map(({ grader }) => grader);
+  const comparesAnswers = prepared.graders.some(
+    ({ grader }) => grader.judge?.kind === "answer" || grader.judge?.kind === "pairwise" || embeds(grader),
+  );
+  if (comparesAnswers) return undefined;
+  if (!open.some((name) => uses.get(name)?.model)) {
+    const message = `No grader fails ${agent}, and ${quoted(open)} cannot tell. Add a check that fails it.`;
+    return [advice("idle-agent-unscored", message)];
+  }
+  const message = `Only a judge (${quoted(open)}) could fail ${agent}, and none was asked. See that its rubric does, or add a check that needs no model.`;
+  return [advice("only-a-judge-decides", message)];
+}

@@ -1,0 +1,109 @@
+import type { CheckFinding, MutantCounts } from "../../core/check.js";
+import type { Difference } from "../../core/grade.js";
+import type { CallEntry } from "../../core/transcript.js";
+import { diffStates, type StateComparison } from "../../environments/diff.js";
+import type { Played } from "../../runner/in-world.js";
+import { advice, quoted } from "./findings.js";
+import { isAgentsCall, type Mutant, mutantsOf } from "./mutants.js";
+import type { OtherValues } from "./other-values.js";
+import { type Passing, useOf } from "./reference.js";
+import type { Stage } from "./stage.js";
+
+export interface Fate {
+  is: keyof MutantCounts;
+  finding?: CheckFinding;
+}
+
+type Differences = (one: Played, other: Played, comparison?: StateComparison) => Difference[];
+
+/** Finding the writes plays each beginning of a trial, so the work grows with the square of its length. */
+export const MAX_CALLS = 100;
+
+const REMEDIES = {
+  state: "Compare the whole end state with `expect.actions`.",
+  verification: "If that is wrong, add an `onlyAfter` invariant.",
+};
+
+/** What becomes of each mutant of a passing trial. */
+export async function mutate(stage: Stage, passing: Passing, others: OtherValues): Promise<Fate[]> {
+  const { transcript } = passing.played.attempt;
+  const calls = transcript.filter(isAgentsCall).length;
+  if (!stage.runsCalls || calls === 0 || calls > MAX_CALLS) return [];
+
+  const differences = await differencesOf(stage, passing);
+  const writes = await writesOf(stage, passing, differences);
+  const fates: Fate[] = [];
+  for (const mutant of mutantsOf(stage.prepared, transcript, writes, others)) {
+    const fate = await fateOf(stage, passing, mutant, differences);
+    if (fate) fates.push(fate);
+  }
+  return fates;
+}
+
+/** Compares end states, but for the fields that differ between two plays of the same calls, such as random ids. */
+async function differencesOf(stage: Stage, { script, played }: Passing): Promise<Differences> {
+  const between: Differences = (one, other, comparison = stage.suite.comparison) =>
+    diffStates(one.states?.after, other.states?.after, comparison);
+  const noise = new Set(between(played, await stage.play(script)).map(({ path }) => path));
+  return (...args) => between(...args).filter(({ path }) => !noise.has(path));
+}
+
+/** A world's state can be taken only once, so each call gets a play that ends with it. */
+async function writesOf(stage: Stage, { script, played }: Passing, differences: Differences): Promise<number[]> {
+  const { transcript } = played.attempt;
+  const ran = [...transcript.keys()].filter((at) => {
+    const entry = transcript[at] as CallEntry;
+    return entry.type === "call" && !entry.given && !entry.selfReported;
+  });
+  const start = played.states?.before ?? null;
+  let before: Played = { ...played, states: { before: start, after: start } };
+  const writes: number[] = [];
+  for (const at of ran) {
+    const after = at === ran.at(-1) ? played : await stage.play({ ...script, transcript: transcript.slice(0, at + 1) });
+    const call = transcript[at] as CallEntry;
+    if (!call.by && call.status === "ok" && differences(before, after).length > 0) writes.push(at);
+    before = after;
+  }
+  return writes;
+}
+
+/** Undefined for a mutant that breaks a tool, since such a trial is never scored. */
+async function fateOf(
+  stage: Stage,
+  passing: Passing,
+  mutant: Mutant,
+  differences: Differences,
+): Promise<Fate | undefined> {
+  const { kind, deed, transcript, changed = -1, otherwise } = mutant;
+  const played = await stage.play({ ...passing.script, transcript });
+  const { interruption, transcript: answered } = played.attempt;
+  const isAccepted = changed < 0 || (answered[changed] as CallEntry | undefined)?.status === "ok";
+  if (!isAccepted && otherwise) return fateOf(stage, passing, otherwise, differences);
+  if (interruption && interruption.kind !== "limit") return undefined;
+
+  const [difference] = differences(passing.played, played);
+  if (!difference && kind !== "verification") return { is: "harmless" };
+  const graded = await stage.grade(played);
+  if (interruption || stage.statusWithout(passing.unmet, graded) === "failed") return { is: "caught" };
+  if (kind === "wording" && isAccepted) return { is: "harmless" };
+  const { ignore = [] } = stage.suite.comparison;
+  const inAnyOrder = { ignore: [...ignore, "**.id"], unordered: ["**"] };
+  if (kind === "reorder" && differences(passing.played, played, inAnyOrder).length === 0) return { is: "harmless" };
+
+  // A mutant has the words of its original, so a grader that reads only those cannot tell them apart.
+  const open = graded.grades.flatMap(({ grader, score }) => {
+    const { model, calls, state, transcript } = useOf(grader, graded);
+    return (score === null || passing.unmet.has(grader)) && (model || calls || state || transcript) ? grader : [];
+  });
+  if (open.length > 0) {
+    const message = `Only ${quoted(open)} could fail an agent that ${deed}, and that takes a model or a real trial.`;
+    return { is: "undecided", finding: advice("mutant-undecided", `${message} ${remedyFor(kind)}`) };
+  }
+  const effect = difference ? `, though ${difference.path || "the state"} differs` : "";
+  const message = `An agent that ${deed} passes${effect}. ${remedyFor(kind)}`;
+  return { is: "survived", finding: advice("mutant-survives", message) };
+}
+
+function remedyFor(kind: Mutant["kind"]): string {
+  return kind === "verification" ? REMEDIES.verification : REMEDIES.state;
+}

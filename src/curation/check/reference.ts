@@ -1,0 +1,113 @@
+import type { CheckFinding } from "../../core/check.js";
+import type { Grade } from "../../core/grade.js";
+import { nameCall } from "../../graders/describe-call.js";
+import type { Played } from "../../runner/in-world.js";
+import { referenceProblems } from "../../suites/reference.js";
+import { advice, fault, graderBreaks, sentence } from "./findings.js";
+import { onlyAfterRule, type Solution, solutionOf } from "./solution.js";
+import type { Graded, Script, Stage } from "./stage.js";
+import type { Use } from "./unpaid.js";
+
+/** A trial that no grader is known to fail. */
+export interface Passing {
+  script: Script;
+  played: Played;
+  /** Graders that it does not satisfy, perhaps only for lack of a look-up or of the right words. */
+  unmet: Set<string>;
+}
+
+const USES_OF_EXPECT: Record<string, Use> = {
+  actions: { state: true },
+  state: { state: true },
+  unchanged: { state: true },
+  calls: { calls: true },
+  says: { reply: true },
+};
+
+/** No further call can make up for one that breaks these. */
+const PROHIBITIONS = ["never", "everyCall", "atMost", "noDuplicateWrite"];
+
+/** Whether the reference actions run as the task says. */
+export async function refusalFindings({ prepared, suite }: Stage): Promise<CheckFinding[]> {
+  const problems = await referenceProblems(prepared, suite.fixture, suite.outline.timeouts.harnessMs);
+  if (problems.length > 0) {
+    return problems.map(({ message, remedy, isRefusal }) =>
+      fault(isRefusal ? "reference-refused" : "reference-breaks", `${sentence(message)} ${remedy}`),
+    );
+  }
+  const marked = (prepared.task.expect?.actions ?? []).filter(({ refused }) => refused);
+  if (marked.length === 0) return [];
+  const remedy = "A refused action changes nothing, so see that the end state is still the one that you mean.";
+  return [advice("reference-refused", `Refused, and marked so: ${marked.map(nameCall).join(", ")}. ${remedy}`)];
+}
+
+/** Grades the trial that the task's expectations describe. */
+export async function tryReference(stage: Stage): Promise<{ findings: CheckFinding[]; passing?: Passing }> {
+  const solution = await solutionOf(stage);
+  const played = await stage.play(solution.script);
+  const { interruption } = played.attempt;
+  if (interruption) {
+    const isCertain = solution.hasAllCalls;
+    const remedy =
+      interruption.kind === "limit" ? "Raise the limit, or shorten the task." : "Mend the tool, or the call.";
+    const message = `The expected calls cannot be played. ${sentence(interruption.message)} ${remedy}`;
+    return { findings: [isCertain ? fault("reference-breaks", message) : advice("reference-unproven", message)] };
+  }
+
+  const graded = await stage.grade(played);
+  const unmet = graded.grades.filter(({ status, grader }) => status !== "pass" && !graded.uses.get(grader)?.model);
+  const doubtful = unmet.filter((grade) => grade.status === "unknown" || !isFinal(grade, stage, solution, graded));
+  const excused = new Set(doubtful.map(({ grader }) => grader));
+  const isFailed = stage.statusWithout(excused, graded) === "failed";
+  const faults = unmet.filter(({ grader, status }) => !excused.has(grader) && (isFailed || status === "error"));
+  if (faults.length > 0) return { findings: faults.map(faultOf) };
+
+  const findings = graded.status === "passed" ? [] : doubtful.flatMap((grade) => doubtOf(grade, stage, graded));
+  return {
+    findings,
+    passing: { script: solution.script, played, unmet: graded.status === "passed" ? new Set() : excused },
+  };
+}
+
+export function useOf(name: string, { uses }: Graded): Use {
+  return uses.get(name) ?? USES_OF_EXPECT[name] ?? {};
+}
+
+/** Whether every agent that does as the task says would get this grade, whatever else it looks up and says. */
+function isFinal({ grader: name, call }: Grade, { prepared }: Stage, solution: Solution, graded: Graded): boolean {
+  const use = useOf(name, graded);
+  if (use.reply) return false;
+  const grader = prepared.graders.find((named) => named.name === name)?.grader;
+  const isOnCertainCall = call !== undefined && solution.certain[call] === true;
+  const rule = grader && onlyAfterRule(grader);
+  if (rule) return !rule.where && (solution.hasAllCalls || (prepared.task.step === true && isOnCertainCall));
+  if (use.transcript) return false;
+  if (PROHIBITIONS.some((kind) => kind in Object(grader?.settings))) return isOnCertainCall;
+  return (!use.calls || (solution.hasAllCalls && solution.hasEndState)) && (!use.state || solution.hasEndState);
+}
+
+function faultOf(grade: Grade): CheckFinding {
+  const { grader, reason = "It gives no reason.", status, invariant } = grade;
+  if (status === "error") return fault("grader-breaks", graderBreaks(grade, "the reference"));
+  if (invariant) {
+    const message = `The reference breaks "${grader}": ${sentence(reason)} Correct the task, or the invariant.`;
+    return fault("reference-breaks-invariant", message);
+  }
+  const remedy =
+    grader === "actions"
+      ? "Make `actions` and `calls` agree. If the field differs from run to run, `ignore` it or give the environment a `now`."
+      : "Correct the task, or the grader.";
+  return fault("reference-fails", `The reference fails "${grader}": ${sentence(reason)} ${remedy}`);
+}
+
+/** It says nothing where a made-up reply, or a task without a reference, explains the grade. */
+function doubtOf(grade: Grade, { prepared }: Stage, graded: Graded): CheckFinding[] {
+  if (grade.status === "error") return [advice("grader-breaks", graderBreaks(grade, "a trial made from `expect`"))];
+  const { reply, transcript } = useOf(grade.grader, graded);
+  const { actions, calls } = prepared.task.expect ?? {};
+  if (reply || transcript || !(actions || (calls && grade.grader === "calls"))) return [];
+  const reason = grade.reason ? ` ${sentence(grade.reason)}` : "";
+  const remedy =
+    "If a right agent makes further calls, add them to `expect.calls`, or store a passing trial with a run.";
+  return [advice("reference-unproven", `The reference alone does not satisfy "${grade.grader}".${reason} ${remedy}`)];
+}

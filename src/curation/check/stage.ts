@@ -1,0 +1,89 @@
+import { messageOf } from "../../core/errors.js";
+import type { Grade } from "../../core/grade.js";
+import type { Json } from "../../core/json.js";
+import { withDeadline } from "../../core/promises.js";
+import type { Transcript } from "../../core/transcript.js";
+import type { TrialStatus } from "../../core/trial.js";
+import type { WorldRequest } from "../../environments/environment.js";
+import { combineGrades } from "../../graders/combine.js";
+import type { Attempt } from "../../runner/attempt.js";
+import { gradeAttempt } from "../../runner/grade-attempt.js";
+import { inWorld, type Played } from "../../runner/in-world.js";
+import { replay } from "../../runner/replay.js";
+import { UNWATCHED } from "../../runner/watcher.js";
+import type { PreparedSuite, PreparedTask } from "../../suites/prepared.js";
+import { type Use, unpaid } from "./unpaid.js";
+
+/** What an agent says and calls. The world gives the answers. */
+export type Script = Pick<Attempt, "transcript" | "reply" | "context">;
+
+export interface Graded {
+  status: TrialStatus;
+  /** A grader that needs a model has given `unknown`. */
+  grades: Grade[];
+  /** By name, for all graders but those of `expect`. */
+  uses: Map<string, Use>;
+}
+
+/** Plays and grades scripts for one task with the code of a real trial, but asks no model. */
+export class Stage {
+  readonly suite: PreparedSuite;
+  readonly request: WorldRequest;
+
+  constructor(
+    suite: PreparedSuite,
+    readonly prepared: PreparedTask,
+  ) {
+    // A script takes no time or tokens, and says nothing of which calls an agent would make in one step.
+    this.suite = { ...suite, limits: { toolCalls: suite.limits.toolCalls } };
+    const { id, state } = prepared.task;
+    this.request = { changes: state as Json | undefined, trial: { task: id, index: 0, seed: 0 } };
+  }
+
+  /** Whether made-up calls may run: not on a server that others share, nor in place of an agent's own tools. */
+  get runsCalls(): boolean {
+    return !this.suite.fixture.isShared && !this.suite.outline.info.ownTools && !this.prepared.task.step;
+  }
+
+  async play({ transcript, reply, context }: Script): Promise<Played> {
+    const { suite, prepared, request } = this;
+    const steps = prepared.task.step ? transcript : oneByOne(transcript);
+    const recording = { transcript: steps, reply, context, usage: null, costUsd: null, latencyMs: null };
+    const played = await inWorld(suite, request, UNWATCHED, (world) =>
+      withDeadline(
+        replay(recording, prepared, world, request.trial, suite.limits),
+        suite.outline.timeouts.harnessMs,
+      ).catch((error) => ({
+        ...recording,
+        interruption: { kind: "broken" as const, message: `A tool did not answer: ${messageOf(error)}` },
+      })),
+    );
+    // Where no two starts are alike, end states could not be compared.
+    request.like ??= played.states?.before;
+    return played;
+  }
+
+  async grade(played: Played): Promise<Graded> {
+    const uses = new Map<string, Use>();
+    const graders = this.prepared.graders
+      .filter(({ judge }) => judge?.standing !== "advisory")
+      .map((named) => unpaid(named, uses));
+    const { status, grades } = await gradeAttempt(this.suite, { ...this.prepared, graders }, this.request, played);
+    return { status, grades, uses };
+  }
+
+  /** The trial's status if these graders had not been able to tell. */
+  statusWithout(names: ReadonlySet<string>, { grades }: Graded): TrialStatus {
+    const told = grades.map(
+      (grade): Grade => (names.has(grade.grader) ? { ...grade, status: "unknown", score: null } : grade),
+    );
+    return combineGrades(told, this.suite.scoring).status;
+  }
+}
+
+function oneByOne(transcript: Transcript): Transcript {
+  let step = 0;
+  return transcript.map((entry) =>
+    entry.type === "call" && !entry.given ? { ...entry, step: ++step, endStep: undefined } : entry,
+  );
+}

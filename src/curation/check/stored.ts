@@ -1,0 +1,33 @@
+import { addTo } from "../../core/groups.js";
+import type { SuiteInfo } from "../../core/suite-info.js";
+import type { Store } from "../../store/store.js";
+import type { Passing } from "./reference.js";
+import type { Stage } from "./stage.js";
+
+const LATEST_RUNS = 20;
+
+/** Finds a stored trial of the unchanged task that still passes when it is played again. */
+export async function storedTrials(
+  store: Store,
+  info: SuiteInfo,
+): Promise<(stage: Stage) => Promise<Passing | undefined>> {
+  const fingerprints = new Map(info.tasks.map(({ id, fingerprint }) => [id, fingerprint]));
+  const runsOfTask = new Map<string, string[]>();
+  for (const runId of (await store.runIds(info.suite)).slice(0, LATEST_RUNS)) {
+    for (const { id, fingerprint } of (await store.findRun(runId))?.tasks ?? []) {
+      if (fingerprints.get(id) === fingerprint) addTo(runsOfTask, id, runId);
+    }
+  }
+
+  return async (stage) => {
+    const { id } = stage.prepared.task;
+    const script = stage.runsCalls ? await store.findPassingTrial(runsOfTask.get(id) ?? [], id) : undefined;
+    if (!script) return undefined;
+    const played = await stage.play(script);
+    const { status, grades, uses } = await stage.grade(played);
+    const isScored = grades.every(({ grader, score }) => score !== null || uses.get(grader)?.model);
+    return status !== "failed" && isScored && !played.attempt.interruption
+      ? { script, played, unmet: new Set() }
+      : undefined;
+  };
+}
