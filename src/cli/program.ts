@@ -127,6 +127,14 @@ function program(setExitCode: (code: number) => void): Command {
     .option("--out <file>", "write this file (default: SUITE.rubric.yaml beside the eval file)")
     .option("--json", "print one JSON document");
 
+  command("generate", "draft tasks for a suite's gaps, for a person to review", () => import("./commands/generate.js"))
+    .argument("[file]", "the eval file (default: the only one below this folder)")
+    .option("--count <n>", "how many (default: as many as the gaps need, at most 20)", wholeNumber(1, 200))
+    .option("--instructions <file>", "the agent's instructions (default: those that its adapter knows)")
+    .option("--model <name>", "the model that writes them (default: the suite's judgeModel)")
+    .option("--no-state", "do not show the model the start state")
+    .option("--json", "print one JSON document");
+
   command("calibrate", "measure judges against people's labels", () => import("./commands/calibrate.js"))
     .argument("[runs...]", `${RUN} (default: the latest runs of the latest judges)`)
     .option("--suite <file>", "the eval file (default: that of the latest run with a judge)")

@@ -4,6 +4,7 @@ import { isSetupError, messageOf, SetupError } from "../core/errors.js";
 import { type JsonObject, preview } from "../core/json.js";
 import { addSpent } from "../core/side-spend.js";
 import type { Spent } from "../core/usage.js";
+import type { Toolbox } from "../environments/tool.js";
 import { objectsIn } from "../judges/read-reply.js";
 import { generateAsAble } from "../judges/request.js";
 import { NOTHING_SPENT } from "../judges/tally.js";
@@ -39,14 +40,17 @@ export function draftingModel({ options, outline }: PreparedSuite, { model }: Dr
 }
 
 /** The agent's instructions and tools, without secrets. */
-export function describeAgent(suite: PreparedSuite, options: DraftOptions): { instructions: string; tools: object[] } {
+export function describeAgent(
+  suite: PreparedSuite,
+  options: DraftOptions,
+  tools: Toolbox = new Map([...suite.tasks.values()].flatMap((task) => [...task.tools])),
+): { instructions: string; tools: object[] } {
   const settings = Object(suite.agentNamed(undefined).settings);
   const instructions: unknown = options.instructions ?? settings.system ?? settings.agent?.prompt;
   if (typeof instructions !== "string" || instructions.trim() === "") {
     const message = "The agent's instructions are not known.";
     throw new SetupError({ file: suite.outline.info.file, message, remedy: "Name their file with --instructions." });
   }
-  const tools = new Map([...suite.tasks.values()].flatMap((task) => [...task.tools]));
   const described = Array.from(tools, ([name, { description, inputSchema }]) => ({ name, description, inputSchema }));
   return redacted({ instructions, tools: described });
 }

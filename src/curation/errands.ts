@@ -4,6 +4,7 @@ import type { Host } from "../runner/host.js";
 export const ERRANDS = {
   check: async () => (await import("./check/check.js")).checkSuite,
   draftRubric: async () => (await import("./draft-rubric.js")).draftRubric,
+  draftTasks: async () => (await import("./draft-tasks.js")).draftTasks,
 } satisfies Record<string, () => Promise<(host: Host, options: never) => Promise<unknown>>>;
 
 export type ErrandName = keyof typeof ERRANDS;

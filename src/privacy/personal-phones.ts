@@ -29,7 +29,7 @@ export function findPhones(text: string): PersonalDatum[] {
     const { 0: written, index: start } = match;
     const before = wordsBefore(text, start);
     const isCued = CUE.test(before);
-    const isInsideNumber = /(?<![\p{L}\d.:-])\d{2,4}\s$/u.test(before) && /^\d/.test(written);
+    const isInsideNumber = /(?<![\p{L}\d.:-])\d{1,4}\s$/u.test(before) && /^\d/.test(written);
     const ends = DATE.test(written) || (isInsideNumber && !isCued) ? [] : possibleEnds(written);
     // Digits alone after "+" or a cue may be cut anywhere; without either, the whole must look like a number.
     const tried = isCued || /^\(?[+0]/.test(written) ? ends : ends.slice(0, 1);

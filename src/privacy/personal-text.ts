@@ -16,16 +16,20 @@ const THINGS = [
   "transaction|timestamp|total|amount|price|bestell|auftrag|rechnung|sendung|paket|buchung|artikel|kunden|betrag|preis",
   "zam[oó]wie|faktur|przesy[lł]k|paczk|rezerwacj|produkt|zg[lł]oszeni|kwot",
 ].join("|");
-const FILLERS = "numbers?|no|nr|nummer|numer|numerze|ids?|code|is|was|of|and|ist|lautet|und|to(?<=[aiu] to)|o|i|\\d+";
+const FILLERS =
+  "numbers?|no|nr|nummer|numer|numerze|ids?|code|is|was|of|and|ist|lautet|und|to(?<=[aiu] to)|o|i|\\d{8,}";
 const NAMED_A_THING = new RegExp(
   `(?:(?<!\\p{L})(?:${THINGS})\\p{L}*(?:[\\s.,:="'#-]+(?:${FILLERS})\\b)*[\\s.,:="'#-]*|[#$€£] ?|\\b(?:USD|EUR|PLN|GBP) ?)$`,
   "iu",
 );
-const CURRENCY = /^ ?(?:[$€£%]|(?:USD|EUR|PLN|GBP|CHF|z[lł]|z[lł]otych|euros?|dollars?|pounds)(?!\p{L}))/iu;
+const UNIT = /^ ?(?:[$€£%]|(?:USD|EUR|PLN|GBP|CHF|z[lł]|z[lł]otych|euros?|dollars?|pounds|Uhr)(?!\p{L}))/iu;
 
 /** A pattern that matches only a whole number or code, and no part of a longer one, a decimal or an id such as `A-17`. */
 export function standalone(pattern: string): RegExp {
-  return new RegExp(`(?<![\\p{L}\\d_+]|[\\p{L}\\d]-|\\d[.,/])(?:${pattern})(?![\\p{L}\\d_]|[-.,/:]\\d)`, "giu");
+  return new RegExp(
+    `(?<![\\p{L}\\d_+]|[\\p{L}\\d]-|\\d[./]|\\b0,)(?:${pattern})(?![\\p{L}\\d_]|[-./:]\\d|,\\d\\d\\b)`,
+    "giu",
+  );
 }
 
 export function wordsBefore(text: string, start: number): string {
@@ -34,7 +38,7 @@ export function wordsBefore(text: string, start: number): string {
 
 /** Whether the text calls the number an order, an invoice, an amount or the like. */
 export function isNamedOtherwise(text: string, start: number, end: number): boolean {
-  return NAMED_A_THING.test(wordsBefore(text, start)) || CURRENCY.test(text.slice(end, end + 10));
+  return NAMED_A_THING.test(wordsBefore(text, start)) || UNIT.test(text.slice(end, end + 10));
 }
 
 /** The places where a datum may end, the last first, since another number may follow it after a space. */

@@ -19,9 +19,17 @@ export function findPersonal(text: string): PersonalDatum[] {
 
 /** The text with each datum replaced by its kind, such as `[email]`. */
 export function maskPersonal(text: string): string {
+  return replaced(text, findPersonal(text));
+}
+
+export function maskPersonalInField(name: string, value: string): string {
+  return replaced(value, findPersonalInField(name, value));
+}
+
+function replaced(text: string, data: PersonalDatum[]): string {
   let masked = "";
   let from = 0;
-  for (const { kind, start, end } of findPersonal(text)) {
+  for (const { kind, start, end } of data) {
     masked += `${text.slice(from, start)}[${kind}]`;
     from = end;
   }

@@ -1,6 +1,7 @@
 import type { Coverage, Gap } from "../../core/check.js";
 import { own } from "../../core/json.js";
 import type { Task } from "../../core/task.js";
+import type { Tool, Toolbox } from "../../environments/tool.js";
 import type { PreparedSuite } from "../../suites/prepared.js";
 import { languagesOf } from "./language.js";
 import { withoutPrivateData } from "./words.js";
@@ -34,15 +35,27 @@ export function toolsExpectedBy({ expect }: Task): string[] {
 }
 
 /** The tools that every task has. One that a task brings along is that task's affair. */
-export function sharedToolsOf({ tasks }: PreparedSuite): string[] {
-  const all = [...tasks.values()];
-  return [...(all[0]?.tools.keys() ?? [])].filter((name) =>
-    all.some(({ task, tools }) => tools.has(name) && !own(task.tools, name)),
+export function sharedToolsOf({ tasks }: PreparedSuite): Toolbox {
+  const shared = new Map<string, Tool>();
+  for (const { task, tools } of tasks.values()) {
+    for (const [name, tool] of tools) if (!own(task.tools, name)) shared.set(name, tool);
+    if (!task.tools) break;
+  }
+  return shared;
+}
+
+/** A tool that `never` forbids outright needs no task that calls it. */
+function toolsToCover(suite: PreparedSuite): string[] {
+  const { graders, invariants } = suite.options;
+  const rules = Object.values({ ...graders, ...invariants }).map(({ settings }) => Object(settings));
+  return [...sharedToolsOf(suite).keys()].filter(
+    (name) => !rules.some((rule) => rule.never === name && !rule.predicate),
   );
 }
 
-export async function coverageOf(suite: PreparedSuite): Promise<Coverage> {
-  const tasks = Array.from(suite.tasks.values(), ({ task }) => task);
+/** `more` are counted as if the suite had them. */
+export async function coverageOf(suite: PreparedSuite, more: Task[] = []): Promise<Coverage> {
+  const tasks = Array.from(suite.tasks.values(), ({ task }) => task).concat(more);
   const spoken = await languagesOf(tasks);
   const makeUp = tally(tasks.map(sortOf));
   const intents = tally(tasks.map(intentOf).map((intent) => intent && withoutPrivateData(intent)));
@@ -54,7 +67,7 @@ export async function coverageOf(suite: PreparedSuite): Promise<Coverage> {
   const sure = Object.keys(languages).filter(
     (name) => stated.has(name) || (languages[name] ?? 0) >= FEWEST_GUESSED * tasks.length,
   );
-  const shared = sharedToolsOf(suite);
+  const shared = toolsToCover(suite);
   // A task of unknown language is most likely in the suite's main one.
   const minor = sure.filter((name) => name !== Object.keys(languages)[0]);
   const gaps = [

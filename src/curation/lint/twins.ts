@@ -10,23 +10,23 @@ import { findingOn, idsOf, userTextOf } from "./words.js";
 /** Order ids, amounts and addresses: tasks that differ in one are about different things. */
 const PARTICULAR = /[\d@]/;
 
-export interface Twins {
+export interface Twins<Holder> {
   /** Groups that ask the same in the same world. */
-  same: PreparedTask[][];
+  same: Holder[][];
   /** Groups that ask in nearly the same words, in the same world, and make the same checks. */
-  alike: PreparedTask[][];
+  alike: Holder[][];
 }
 
 /** Each group is in the order of the tasks. */
-export function findTwins(tasks: Iterable<PreparedTask>): Twins {
+export function findTwins<Holder extends { task: Task }>(tasks: Iterable<Holder>): Twins<Holder> {
   const asked = [...groupBy(tasks, ({ task }) => `${settingOf(task)} ${plain(questionOf(task))}`).values()];
-  const firsts = asked.map(([first]) => first as PreparedTask);
+  const firsts = asked.map(([first]) => first as Holder);
   const wordings = firsts.map(({ task }) => {
     const text = plain(questionOf(task));
     const particulars = text.split(" ").flatMap((word) => (PARTICULAR.test(word) ? trimmed(word) : []));
     return { group: `${settingOf(task)} ${checksOf(task)} ${[...new Set(particulars)].sort()}`, text };
   });
-  const alike = new Map<number, PreparedTask[]>();
+  const alike = new Map<number, Holder[]>();
   for (const [at, original] of findAlike(wordings).entries()) {
     if (original === undefined) continue;
     if (!alike.has(original)) addTo(alike, original, firsts[original]);

@@ -1,0 +1,149 @@
+import type { Gap } from "../../core/check.js";
+import type { PathProblem } from "../../core/errors.js";
+import { formatPath, isObject, type Json } from "../../core/json.js";
+import type { Task } from "../../core/task.js";
+import { applyGraders, type NamedGrader } from "../../graders/apply.js";
+import { expectationGraders } from "../../graders/expectations.js";
+import { checkTaskForOwnTools } from "../../suites/own-tools.js";
+import { describeTools, type PreparedEnvironment } from "../../suites/prepare-environment.js";
+import { namedGraders, prepareTask } from "../../suites/prepare-task.js";
+import type { PreparedSuite, PreparedTask } from "../../suites/prepared.js";
+import { taskSchema } from "../../suites/schemas.js";
+import { shapeProblems } from "../../suites/shape.js";
+import { stateAfter } from "../lint/contradictions.js";
+import { intentOf, sharedToolsOf, sortOf, toolsExpectedBy } from "../lint/coverage.js";
+import { languageCode } from "../lint/language.js";
+import { withoutPrivateData } from "../lint/words.js";
+
+export type DropReason = "shape" | "invalid" | "reference" | "removed-data" | "idle-agent-passes" | "twin" | "unasked";
+
+export interface Dropped {
+  id?: string;
+  reason: DropReason;
+  message: string;
+}
+
+/** A model decides neither how a task counts nor which tools there are. */
+const draftSchema = taskSchema
+  .pick({
+    id: true,
+    input: true,
+    expect: true,
+    faults: true,
+    state: true,
+    reason: true,
+    intent: true,
+    language: true,
+    tags: true,
+  })
+  .required({ input: true, expect: true });
+const NOT_ITS_SAY = ["for", "mustPass", "kind", "synthetic"];
+const REMOVED = /\[(?:secret|email|phone|iban|card|tax-id|national-id)\]/;
+
+/** The suite's environment as a new task would meet it. */
+export async function environmentOf(suite: PreparedSuite): Promise<PreparedEnvironment> {
+  const tools = sharedToolsOf(suite);
+  const blank = { task: { id: "" }, tools, userTools: new Map(), graders: [] };
+  const { fixture, comparison, outline } = suite;
+  const startState = outline.info.ownTools ? undefined : await stateAfter(suite, blank, []);
+  const { harnessMs } = outline.timeouts;
+  return {
+    fixture,
+    comparison,
+    tools,
+    userTools: blank.userTools,
+    descriptions: describeTools(tools),
+    startState,
+    harnessMs,
+  };
+}
+
+/** The keys of `expect` that can be graded in this suite. */
+export function checksFor({ options }: PreparedSuite, { startState, tools }: PreparedEnvironment): string[] {
+  return [
+    ...(startState === undefined || tools.size === 0 ? [] : ["actions", "unchanged"]),
+    ...(tools.size === 0 ? [] : ["calls"]),
+    "says",
+    ...(options.judgeModel === undefined ? [] : ["answer"]),
+  ];
+}
+
+/** Checks what a model wrote as a task of the suite's own would be checked. */
+export async function vet(
+  suite: PreparedSuite,
+  environment: PreparedEnvironment,
+  written: unknown,
+): Promise<PreparedTask | Dropped> {
+  const fields =
+    isObject(written) && Object.entries(written).filter(([key, value]) => value !== null && !NOT_ITS_SAY.includes(key));
+  const given = fields ? Object.fromEntries(fields) : written;
+  const id = Object(given).id === undefined ? undefined : withoutPrivateData(String(Object(given).id));
+  const drop = (reason: DropReason, { path, message }: Pick<PathProblem, "path" | "message">): Dropped => ({
+    id,
+    reason,
+    message: withoutPrivateData(path.length > 0 ? `${formatPath(path)}: ${message}` : message),
+  });
+
+  const [misshapen] = shapeProblems(draftSchema, given);
+  if (misshapen) return drop("shape", misshapen);
+  const task: Task = { ...(given as Task), id: id as string, synthetic: true };
+  if (task.input?.trim() === "") return drop("shape", { path: ["input"], message: "It is empty." });
+  if (REMOVED.test(JSON.stringify(task))) {
+    return drop("removed-data", { path: [], message: "It holds a stand-in for a secret or for personal data." });
+  }
+  const { graders, invariants, judgeModel, ownTools } = suite.options;
+  if (task.expect?.answer !== undefined && judgeModel === undefined) {
+    return drop("invalid", { path: ["expect", "answer"], message: "The suite has no `judgeModel` to grade it." });
+  }
+  const [unfit] = ownTools ? checkTaskForOwnTools(task) : [];
+  if (unfit) return drop("invalid", unfit);
+  const { prepared, problems } = await prepareTask(task, environment, [
+    ...namedGraders(graders),
+    ...namedGraders(invariants, true),
+  ]);
+  const [problem] = problems;
+  if (problem)
+    return drop(problem.path[1] === "actions" && problem.path.length <= 3 ? "reference" : "invalid", problem);
+
+  const flaw = await flawOf(suite, prepared);
+  return flaw ? drop(flaw.reason, { path: [], message: flaw.message }) : prepared;
+}
+
+/** Grades the reference's end state, and an agent that does nothing. No judge is asked. */
+async function flawOf(suite: PreparedSuite, prepared: PreparedTask): Promise<Dropped | undefined> {
+  const { task } = prepared;
+  const { actions, state, unchanged } = task.expect ?? {};
+  const before = (await stateAfter(suite, prepared, [])) ?? null;
+  const end = actions ? ((await stateAfter(suite, prepared, actions)) ?? null) : before;
+  const context = { comparison: suite.comparison, referenceState: async (): Promise<Json> => end };
+  const passes = async (expect: Task["expect"], more: NamedGrader[], after: Json): Promise<boolean> => {
+    const graders = [...namedGraders(expectationGraders(expect ?? {}, context).graders), ...more];
+    const input = { task, reply: "", calls: [], transcript: [], before, after };
+    const { grades } = await applyGraders(graders, input, suite.outline.timeouts.harnessMs, () => Promise.reject());
+    return grades.every(({ status }) => status === "pass");
+  };
+
+  if ((actions || unchanged) && !(await passes({ state, unchanged }, [], end))) {
+    return { reason: "reference", message: "Its checks of the end state disagree with each other." };
+  }
+  const isJudged = prepared.graders.some(({ grader, invariant }) => grader.judge && !invariant);
+  const coded = prepared.graders.filter(({ grader }) => !grader.judge);
+  if (isJudged || !(await passes(task.expect, coded, before))) return undefined;
+  return { reason: "idle-agent-passes", message: "An agent that does nothing and says nothing passes it." };
+}
+
+/** Whether the task is what was asked for. A model may write something else that is still worth a look. */
+export function closes(task: Task, { of, name }: Gap): boolean {
+  switch (of) {
+    case "make-up":
+      return sortOf(task) === name;
+    case "intent":
+      return intentOf(task) === name;
+    case "language":
+      return languageCode(task.language ?? "") === name;
+    case "tool":
+      return toolsExpectedBy(task).includes(name);
+    case "fault":
+      return task.faults?.some(({ tool }) => tool === name) ?? false;
+  }
+}
