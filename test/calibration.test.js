@@ -1,9 +1,9 @@
-import { spawn, spawnSync } from "node:child_process";
 import { existsSync } from "node:fs";
 import { join } from "node:path";
 import { expect, test } from "vitest";
 import { judgedProject, numberIn, truth } from "./calibration-support.js";
-import { project, root } from "./support.js";
+import { project } from "./support.js";
+import { hasPty, inTerminal } from "./terminal.js";
 
 const GRADE = ["grade", "latest", "--suite", "evals/shop.eval.js"];
 const notesOf = ({ document }) => document.notes.map(({ message }) => message).join("\n");
@@ -148,25 +148,9 @@ test("a sheet keeps text as text and cuts nothing", async () => {
   );
 });
 
-// Python stands between the test and a real pseudo-terminal.
-const PTY = "import os, pty, sys; sys.exit(os.waitstatus_to_exitcode(pty.spawn(sys.argv[1:])))";
-const hasPty = spawnSync("python3", ["-c", "import pty"]).status === 0;
-
-/** Types the next of `keys` at each prompt. */
-function inTerminal({ dir }, keys) {
-  const command = ["-c", PTY, process.execPath, join(root, "dist/cli.js"), "calibrate"];
-  const child = spawn("python3", command, { cwd: dir, env: { ...process.env, NO_COLOR: "1", TERM: "xterm" } });
-  let [screen, typed] = ["", 0];
-  child.stdout.setEncoding("utf8").on("data", (text) => {
-    screen += text;
-    if (screen.split("[q] quit").length - 1 > typed) child.stdin.write(keys[typed++]);
-  });
-  return new Promise((resolve) => child.on("close", (code) => resolve({ code, screen })));
-}
-
 test.skipIf(!hasPty)("in a terminal: label, go back, skip, quit, and go on later", async () => {
   const folder = await judgedProject(truth, { tasks: 60 });
-  const first = await inTerminal(folder, ["p\r", "b\r", "h\r", "FAIL\r", "s\r", "p\r", "q\r"]);
+  const first = await inTerminal(folder, ["calibrate"], ["p\r", "b\r", "h\r", "FAIL\r", "s\r", "p\r", "q\r"]);
   const [asked] = first.screen.split("NOT CALIBRATED");
   expect(first.code).toBe(1);
   expect(asked.match(/(?<=transcript )\d+(?= of 60)/g)).toEqual(["1", "2", "1", "2", "3", "4"]);
@@ -177,7 +161,7 @@ test.skipIf(!hasPty)("in a terminal: label, go back, skip, quit, and go on later
   const scores = () => folder.labels().map(({ score, labelledBy }) => `${score} ${labelledBy}`);
   expect(scores().sort()).toEqual(["0 people", "1 people"]);
 
-  const second = await inTerminal(folder, ["f\r", "\u0003"]);
+  const second = await inTerminal(folder, ["calibrate"], ["f\r", "\u0003"]);
   expect(second.screen.match(/(?<=transcript )\d+(?= of 60)/g)).toEqual(["2", "4"]);
   expect(scores()).toHaveLength(3);
 });

@@ -160,6 +160,21 @@ function program(setExitCode: (code: number) => void): Command {
     .addOption(storeOption())
     .addHelpText("after", "\nExit codes: 0 all is calibrated, 1 not all is, 3 bad input.");
 
+  command("promote", "make regression tasks of reliable capability tasks", () => import("./commands/promote.js"))
+    .argument("[files...]", FILES)
+    .option("--task <id>", "only this task; may be repeated", collect)
+    .option("--dry-run", "show the diff, and change nothing")
+    .option("--json", "print one JSON document")
+    .addOption(storeOption())
+    .addHelpText("after", "\nExit codes: 0 done, 1 a task must be edited by hand, 3 bad input.");
+
+  command("review", "accept, edit or reject drafted tasks", () => import("./commands/review.js"))
+    .argument("[file]", "the eval file (default: the only one below this folder)")
+    .option("--accept <id>", "add this draft to the tasks; may be repeated", collect)
+    .option("--reject <id>", "drop this draft for good; may be repeated", collect)
+    .option("--json", "print one JSON document, and ask for nothing")
+    .addOption(storeOption().hideHelp());
+
   command("import", "store recordings, one run a file", () => import("./commands/import.js"))
     .argument("<files...>", "exports, or result files of τ-bench or τ²-bench")
     .option("--json", "print one JSON document")

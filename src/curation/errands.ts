@@ -3,6 +3,7 @@ import type { Host } from "../runner/host.js";
 /** What a command can have done to a loaded suite, besides running its trials. Options and results are plain data. */
 export const ERRANDS = {
   check: async () => (await import("./check/check.js")).checkSuite,
+  digestSuite: async () => (await import("./edit/digest.js")).digestSuite,
   draftRubric: async () => (await import("./draft-rubric.js")).draftRubric,
   draftTasks: async () => (await import("./draft-tasks.js")).draftTasks,
 } satisfies Record<string, () => Promise<(host: Host, options: never) => Promise<unknown>>>;

@@ -8,11 +8,11 @@ import { rerunCommand } from "../../reports/rerun.js";
 import { calibrationPathOf, readCalibrations, writeCalibrations } from "../../suites/calibration-file.js";
 import { labelsPathOf, readLabels, updateLabels } from "../../suites/labels-file.js";
 import { inform, printJson } from "../print.js";
+import { hasTerminal } from "../prompt.js";
 import { askForLabels, type Work, writeSheet } from "./labelling.js";
 import type { CalibrateOptions } from "./options.js";
 import { present } from "./present.js";
 import { chosenJudges, findSources, sourceOf } from "./sources.js";
-import { hasTerminal } from "./terminal.js";
 
 /** Picks, gets labels in one way or another, measures, and writes the calibration. */
 export async function calibrateJudges(names: string[], options: CalibrateOptions): Promise<number> {

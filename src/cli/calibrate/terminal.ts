@@ -1,8 +1,8 @@
-import { createInterface } from "node:readline";
 import { type Label, labelKey } from "../../core/labels.js";
 import type { Question } from "../../judges/calibration/study.js";
 import { type Exhibit, exhibitPage, rubricPage } from "../../reports/calibration-question.js";
 import { print, terminalStyle } from "../print.js";
+import { type Choice, openPrompt } from "../prompt.js";
 
 export interface Sitting {
   judge: string;
@@ -15,7 +15,7 @@ export interface Sitting {
 
 type Answer = number | "skip" | "back" | "quit";
 
-const ANSWERS: [key: string, word: string, answer: Answer][] = [
+const ANSWERS: Choice<Answer>[] = [
   ["p", "pass", 1],
   ["h", "partial", 0.5],
   ["f", "fail", 0],
@@ -24,33 +24,13 @@ const ANSWERS: [key: string, word: string, answer: Answer][] = [
   ["q", "quit", "quit"],
 ];
 
-export function hasTerminal(): boolean {
-  return process.stdin.isTTY === true && process.stdout.isTTY === true;
-}
-
 /** Asks the open questions one by one, and saves each answer before the next. Resolves to false if the user quit. */
 export async function labelInTerminal({ judge, all, open, exhibitOf, save }: Sitting): Promise<boolean> {
-  const terminal = createInterface({ input: process.stdin, output: process.stdout, historySize: 0 });
-  const lines = terminal.on("SIGINT", () => terminal.close())[Symbol.asyncIterator]();
-  let isOpen = true;
-  terminal.on("close", () => {
-    isOpen = false;
-  });
+  const terminal = openPrompt();
   const ask = async ({ dimension }: Question, earlier?: number): Promise<Answer> => {
     const offered = ANSWERS.filter(([, word]) => word !== "partial" || dimension.partial !== undefined);
     const was = offered.find(([, , answer]) => answer === earlier)?.[1];
-    terminal.setPrompt(
-      `${offered.map(([key, word]) => `[${key}] ${word}`).join("  ")}${was ? `  (was ${was})` : ""} > `,
-    );
-    for (;;) {
-      if (isOpen) terminal.prompt();
-      const { done, value } = await lines.next();
-      if (done) return "quit";
-      const typed = value.trim().toLowerCase();
-      const chosen = offered.find(([key, word, answer]) => [key, word, String(answer)].includes(typed));
-      if (chosen) return chosen[2];
-      print("Type one of the letters, then Enter.");
-    }
+    return (await terminal.choose(offered, was && `(was ${was})`)) ?? "quit";
   };
 
   const transcripts = [...new Set(all.map(({ subject }) => subject))];

@@ -1,0 +1,85 @@
+import { access, chmod, constants, readFile, realpath, stat } from "node:fs/promises";
+import { extname } from "node:path";
+import { isSetupError } from "../../core/errors.js";
+import type { Task } from "../../core/task.js";
+import { replaceFile } from "../../suites/replace-file.js";
+import { differingFields, type Fields, fieldsOf, type LoadDigest, type SuiteDigest } from "./digest.js";
+import { type Changed, type FieldChange, type Source, type TaskEditor, UnsafeEdit } from "./editor.js";
+
+const EDITORS: [ending: RegExp, load: () => Promise<TaskEditor>][] = [
+  [/^\.json$/, async () => (await import("./json.js")).jsonEditor],
+  [/^\.(?:jsonl|ndjson)$/, async () => (await import("./json-lines.js")).jsonLinesEditor],
+  [/^\.ya?ml$/, async () => (await import("./yaml.js")).yamlEditor],
+  [/^\.[cm]?[jt]sx?$/, async () => (await import("./code.js")).codeEditor],
+];
+
+/** The task file, or else the eval file. */
+export function fileOfTasks({ info }: SuiteDigest): string {
+  return (info.taskFile ?? info.file) as string;
+}
+
+/** Without `load` it only tells what it would do. Throws `UnsafeEdit`, and then the file is as it was. */
+export async function changeTasks(
+  suite: SuiteDigest,
+  changes: FieldChange[],
+  load: LoadDigest | undefined,
+): Promise<Omit<Changed, "bytes">> {
+  const { editor, source } = await open(suite);
+  const { bytes, diff, made } = await editor.change(source, changes);
+  if (load && made.length > 0) {
+    const expected = suite.tasks.map(({ fields }) => fields);
+    for (const { position, field, to } of made) {
+      expected[position] = { ...expected[position], ...fieldsOf({ [field]: to }) };
+    }
+    await writeVerified(source, bytes, expected, load);
+  }
+  return { diff, made };
+}
+
+/** Throws `UnsafeEdit`, and then the file is as it was. */
+export async function appendTask(suite: SuiteDigest, task: Task, load: LoadDigest): Promise<void> {
+  const { editor, source } = await open(suite);
+  const expected = [...suite.tasks.map(({ fields }) => fields), fieldsOf(task)];
+  await writeVerified(source, await editor.append(source, task), expected, load);
+}
+
+async function open(suite: SuiteDigest): Promise<{ editor: TaskEditor; source: Source }> {
+  const file = fileOfTasks(suite);
+  const ending = extname(file).toLowerCase();
+  const load = EDITORS.find(([pattern]) => pattern.test(ending))?.[1];
+  if (!load) throw new UnsafeEdit(`A file that ends in ${ending} has no place for it. Save the tasks as CSV or JSONL.`);
+  // A file is replaced through its folder, which would get round its own protection.
+  await access(file, constants.W_OK).catch(() => Promise.reject(new UnsafeEdit("The file is read-only.")));
+  const { tasks, columns } = suite;
+  return { editor: await load(), source: { file, bytes: await readFile(file), tasks, columns } };
+}
+
+async function writeVerified(source: Source, bytes: Uint8Array, expected: Fields[], load: LoadDigest): Promise<void> {
+  const file = await realpath(source.file);
+  const { mode } = await stat(file);
+  const write = async (content: Uint8Array): Promise<void> => {
+    await replaceFile(file, content, "Close it in other programs, and make its folder writable.");
+    await chmod(file, mode);
+  };
+  await write(bytes);
+  try {
+    verify(await load(), expected, source);
+  } catch (error) {
+    // What someone has saved meanwhile is theirs.
+    if (Buffer.compare(await readFile(file), bytes) === 0) await write(source.bytes);
+    if (!isSetupError(error)) throw error;
+    throw new UnsafeEdit(`With the edit, the suite would not load: ${error.problems[0]?.message}`);
+  }
+}
+
+function verify({ tasks }: SuiteDigest, expected: Fields[], before: Source): void {
+  if (tasks.length !== expected.length) {
+    throw new UnsafeEdit(`With the edit, the suite would have ${tasks.length} tasks in place of ${expected.length}.`);
+  }
+  for (const [position, { id, fields }] of tasks.entries()) {
+    const differing = differingFields(expected[position] as Fields, fields).map((field) => `\`${field}\``);
+    if (differing.length === 0) continue;
+    const which = before.tasks[position]?.id ?? id;
+    throw new UnsafeEdit(`With the edit, ${differing.join(", ")} of "${which}" would not be read back as intended.`);
+  }
+}
