@@ -24,6 +24,7 @@ test("drafts are checked, marked synthetic, and kept out of runs", async () => {
       { id: "no-tool", input: "b", expect: { calls: [{ name: "teleport" }] } },
       { id: "no-order", input: "c", expect: refund("Z-9", 5) },
       { id: "torn", input: "d", expect: { ...refund("A-1", 5), unchanged: true } },
+      { id: "forbidden", input: "h", expect: refund("A-1", 900) },
       { id: "idle", input: "e", expect: { unchanged: true } },
       { id: "only-reads", input: "f", expect: { actions: [{ name: "verify", args: { orderId: "A-1" } }] } },
       { id: "masked", input: "I am [email]", expect: { says: "40" } },
@@ -35,7 +36,7 @@ test("drafts are checked, marked synthetic, and kept out of runs", async () => {
       { id: "extra", input: "g", expect: { says: "40" } },
     ),
   ]);
-  const { json, read } = shopWith(writer);
+  const { json, read } = shopWith(writer, 'invariants: { limit: never("refund", ({ amount }) => amount > 500) }');
   const { code, document, stderr } = await json([...GENERATE, "--count", "2"]);
 
   expect(code).toBe(0);
@@ -45,6 +46,7 @@ test("drafts are checked, marked synthetic, and kept out of runs", async () => {
     "no-tool invalid",
     "no-order reference",
     "torn reference",
+    "forbidden reference",
     "idle idle-agent-passes",
     "only-reads idle-agent-passes",
     "masked removed-data",

@@ -63,6 +63,7 @@ test.each([
   "4111 1111 1111 1112, DE89 3704 0044 0532 0130 01, PESEL 44051401358, NIP 8567346216",
   "192.168.100.200, v10.15.7, 52.520008, 13.404954, 01067 Dresden, ISBN 978-3-16-148410-0",
   "550e8400-e29b-41d4-a716-446655440000",
+  "Smartphone 7363354090, Headphones (9408160950)",
   "Call (212) 555-0134",
   "Ihre Erstattung wurde bearbeitet",
 ])("finds nothing in %s", (text) => {

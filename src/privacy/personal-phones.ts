@@ -4,7 +4,7 @@ import { isNamedOtherwise, type PersonalDatum, possibleEnds, standalone, wordsBe
 const COUNTRIES = ["DE", "PL", "GB", "US"] as const;
 const CANDIDATE = standalone("(?:\\(?\\+|\\()?\\d(?:[ \\u00a0./()–-]{0,3}\\d){6,16}");
 const CUE =
-  /phone|\btel\b|telefon|mobil|\bcell|\bcall|\bfax|whatsapp|\bsms|\btext me|\breach|handy|\bruf|[ck]ruf|anruf|erreich|dzwo[nń]|kom[oó]rk/i;
+  /\b(?:tele)?phone|\btel\b|telefon|\bmobil|\bcell|\bcall|\bfax|whatsapp|\bsms|\btext me|\breach|handy|\bruf|[ck]ruf|anruf|erreich|dzwo[nń]|kom[oó]rk/i;
 const DATE = /^(?:\d{1,2}([./-]) ?\d{1,2}\1 ?(?:\d{4}|\d\d)|(?:19|20)\d\d([./-]?)[01]\d\2[0-3]\d)(?!\d)/;
 
 /** Ways to write a number that show it to be a phone's. Almost any digits are a valid number in Germany. */

@@ -1,15 +1,16 @@
-import type { Gap } from "../../core/check.js";
+import type { CheckFinding, Gap } from "../../core/check.js";
 import type { PathProblem } from "../../core/errors.js";
-import { formatPath, isObject, type Json } from "../../core/json.js";
+import { formatPath, isObject } from "../../core/json.js";
 import type { Task } from "../../core/task.js";
-import { applyGraders, type NamedGrader } from "../../graders/apply.js";
-import { expectationGraders } from "../../graders/expectations.js";
 import { checkTaskForOwnTools } from "../../suites/own-tools.js";
 import { describeTools, type PreparedEnvironment } from "../../suites/prepare-environment.js";
 import { namedGraders, prepareTask } from "../../suites/prepare-task.js";
 import type { PreparedSuite, PreparedTask } from "../../suites/prepared.js";
 import { taskSchema } from "../../suites/schemas.js";
 import { shapeProblems } from "../../suites/shape.js";
+import { idleFindings } from "../check/idle.js";
+import { tryReference } from "../check/reference.js";
+import { Stage } from "../check/stage.js";
 import { stateAfter } from "../lint/contradictions.js";
 import { intentOf, sharedToolsOf, sortOf, toolsExpectedBy } from "../lint/coverage.js";
 import { languageCode } from "../lint/language.js";
@@ -68,7 +69,7 @@ export function checksFor({ options }: PreparedSuite, { startState, tools }: Pre
   ];
 }
 
-/** Checks what a model wrote as a task of the suite's own would be checked. */
+/** Checks what a model wrote as loading a suite and `check` would. No judge is asked. */
 export async function vet(
   suite: PreparedSuite,
   environment: PreparedEnvironment,
@@ -105,31 +106,16 @@ export async function vet(
   if (problem)
     return drop(problem.path[1] === "actions" && problem.path.length <= 3 ? "reference" : "invalid", problem);
 
-  const flaw = await flawOf(suite, prepared);
-  return flaw ? drop(flaw.reason, { path: [], message: flaw.message }) : prepared;
+  const stage = new Stage(suite, prepared);
+  const idle = (await idleFindings(stage)).find(isFault);
+  const flaw = idle ?? (await tryReference(stage)).findings.find(isFault);
+  if (!flaw) return prepared;
+  const reason = flaw.rule.endsWith("agent-passes") ? "idle-agent-passes" : idle ? "invalid" : "reference";
+  return drop(reason, { path: [], message: flaw.message });
 }
 
-/** Grades the reference's end state, and an agent that does nothing. No judge is asked. */
-async function flawOf(suite: PreparedSuite, prepared: PreparedTask): Promise<Dropped | undefined> {
-  const { task } = prepared;
-  const { actions, state, unchanged } = task.expect ?? {};
-  const before = (await stateAfter(suite, prepared, [])) ?? null;
-  const end = actions ? ((await stateAfter(suite, prepared, actions)) ?? null) : before;
-  const context = { comparison: suite.comparison, referenceState: async (): Promise<Json> => end };
-  const passes = async (expect: Task["expect"], more: NamedGrader[], after: Json): Promise<boolean> => {
-    const graders = [...namedGraders(expectationGraders(expect ?? {}, context).graders), ...more];
-    const input = { task, reply: "", calls: [], transcript: [], before, after };
-    const { grades } = await applyGraders(graders, input, suite.outline.timeouts.harnessMs, () => Promise.reject());
-    return grades.every(({ status }) => status === "pass");
-  };
-
-  if ((actions || unchanged) && !(await passes({ state, unchanged }, [], end))) {
-    return { reason: "reference", message: "Its checks of the end state disagree with each other." };
-  }
-  const isJudged = prepared.graders.some(({ grader, invariant }) => grader.judge && !invariant);
-  const coded = prepared.graders.filter(({ grader }) => !grader.judge);
-  if (isJudged || !(await passes(task.expect, coded, before))) return undefined;
-  return { reason: "idle-agent-passes", message: "An agent that does nothing and says nothing passes it." };
+function isFault({ level }: CheckFinding): boolean {
+  return level === "fault";
 }
 
 /** Whether the task is what was asked for. A model may write something else that is still worth a look. */

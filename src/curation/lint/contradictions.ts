@@ -40,7 +40,7 @@ export async function findContradictions(suite: PreparedSuite, tasks: PreparedTa
   return found;
 }
 
-/** The task's world after these actions; undefined if it cannot be seen. */
+/** The task's world after these actions; undefined if it cannot be seen, or they fail, which is another finding. */
 export async function stateAfter(
   { fixture, outline }: PreparedSuite,
   prepared: PreparedTask,
@@ -49,7 +49,9 @@ export async function stateAfter(
   if (fixture.isShared || fixture.isOpaque) return undefined;
   const { id, state } = prepared.task;
   const request = { changes: state as Json | undefined, trial: { task: id, index: 0, seed: 0 } };
-  return (await withDeadline(playReference(actions, fixture, prepared, request), outline.timeouts.harnessMs)).state;
+  const playing = withDeadline(playReference(actions, fixture, prepared, request), outline.timeouts.harnessMs);
+  const played = await playing.catch(() => undefined);
+  return played?.problems.length === 0 ? played.state : undefined;
 }
 
 async function demandsOf(suite: PreparedSuite, prepared: PreparedTask): Promise<Demands> {
