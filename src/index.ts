@@ -42,6 +42,7 @@ export { type McpConnection, mcpEnvironment } from "./environments/mcp.js";
 export { type PostgresDatabase, postgresEnvironment } from "./environments/postgres.js";
 export { sqliteEnvironment } from "./environments/sqlite.js";
 export type { SqliteDatabase } from "./environments/sqlite-database.js";
+export type { TaskFile } from "./formats/task-options.js";
 export {
   type CallScoreOptions,
   callAccuracy,

@@ -58,7 +58,7 @@ describe("a task file", () => {
   test.for([
     ["is missing", "tasks.json", undefined, /tasks\.json: There is no such file/],
     ["is empty", "tasks.json", "", /tasks\.json: The file is empty/],
-    ["has another format", "tasks.csv", "id,input", /ends in \.csv.*\n.*\.json or \.jsonl/],
+    ["has another format", "tasks.xls", "id,input", /ends in \.xls.*\n.*\.csv, \.tsv, \.xlsx/],
     ["holds no list", "tasks.json", good, /no list of tasks/],
     ["has a trailing comma", "tasks.json", `[\n${good},\n]`, /tasks\.json:3: This is not valid JSON/],
     ["has a cut line", "tasks.jsonl", `${good}\n\n${good.slice(0, 20)}`, /tasks\.jsonl:3: This is not valid JSON/],

@@ -12,6 +12,7 @@ import {
 } from "./table-grid.js";
 
 const DELIMITERS = [",", ";", "\t", "|"];
+const NO_DELIMITER = "\0";
 const HEAD_LENGTH = 100_000;
 /** Excel's way to name the delimiter. */
 const SEP_LINE = /^"?sep=(.)"?[,;\t]*(?=\n)/i;
@@ -47,7 +48,9 @@ function delimiterOf(head: string, known: readonly string[]): string {
     const { at, matches } = findHeader(grid, known);
     return { delimiter, matches, width: grid[at]?.values.length ?? 0 };
   });
-  return tried.sort((a, b) => b.matches - a.matches || b.width - a.width)[0]?.delimiter ?? ",";
+  const [best] = tried.sort((a, b) => b.matches - a.matches || b.width - a.width);
+  // A spreadsheet quotes only its own separator, and a single column does not show which that is.
+  return best?.width === 1 && best.matches === 1 ? NO_DELIMITER : (best?.delimiter ?? ",");
 }
 
 function gridOf(text: string, delimiter: string, maxRows: number): { grid: GridRow[]; brokenLine?: number } {

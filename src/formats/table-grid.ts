@@ -10,6 +10,8 @@ export interface TableRow {
 export interface Table {
   columns: string[];
   rows: TableRow[];
+  /** In a sheet: the heading of each column, as it is written. */
+  header?: { line: number; headings: Record<string, string> };
 }
 
 /** A row of a sheet, before its columns have names. */
@@ -17,6 +19,9 @@ export interface GridRow {
   line: number;
   values: string[];
 }
+
+/** Rows inherit from this. With no prototype at all, V8 would keep each as a slow dictionary. */
+const NOTHING = Object.create(null);
 
 export const MAX_ROWS = 1_000_000;
 /** The header is among this many rows that are not empty. */
@@ -31,15 +36,19 @@ export function isBlank(values: string[]): boolean {
   return values.every((value) => value.trim() === "");
 }
 
+/** A name without what people vary. Two underscores at its start stay, since `__expected` is not `expected`. */
+export function looseName(name: string): string {
+  const letters = name
+    .normalize("NFC")
+    .replace(/[\s\p{Cf}_-]/gu, "")
+    .toLowerCase();
+  return name.trimStart().startsWith("__") ? `__${letters}` : letters;
+}
+
 /** Gives a heading the spelling of the known column that it stands for, if any. */
 export function columnNamer(known: readonly string[]): (heading: string) => string {
-  const loose = (name: string): string =>
-    name
-      .normalize("NFC")
-      .replace(/[\s\p{Cf}_-]/gu, "")
-      .toLowerCase();
-  const spellings = new Map(known.map((name) => [loose(name), name]));
-  return (heading) => spellings.get(loose(heading)) ?? heading.trim();
+  const spellings = new Map(known.map((name) => [looseName(name), name]));
+  return (heading) => spellings.get(looseName(heading)) ?? heading.trim();
 }
 
 /** The first of the rows that name the most known columns, and how many it names. */
@@ -74,11 +83,14 @@ export function tableFromGrid(grid: GridRow[], file: string, known: readonly str
         remedy: "Put quotes around a cell that holds the separator, such as a number with a decimal comma.",
       });
     }
-    const cells: TableRow["cells"] = Object.create(null);
-    for (const [position, name] of names.entries()) if (name) cells[name] = values[position];
+    const cells: TableRow["cells"] = Object.create(NOTHING);
+    for (let at = 0; at < names.length; at++) if (names[at]) cells[names[at] as string] = values[at];
     return { line, cells };
   });
-  return { columns: [...columns], rows };
+  const headings = Object.fromEntries(
+    [...columns].map((name) => [name, header.values[names.indexOf(name)]?.trim() ?? name]),
+  );
+  return { columns: [...columns], rows, header: { line: header.line, headings } };
 }
 
 export function namedTwice(column: string, file: string, line: number): SetupError {

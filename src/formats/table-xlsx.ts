@@ -16,8 +16,10 @@ import { type BrokenCell, readSheets, type Sheet } from "./workbook.js";
 const MAX_MEGABYTES = 20;
 const MAX_CELLS = 10_000_000;
 
+type IsUsed = (column: string) => boolean;
+
 /** Reads the one sheet that names the most known columns. A hidden one comes after those that can be seen. */
-export async function tableFromWorkbook(file: string, known: readonly string[]): Promise<Table> {
+export async function tableFromWorkbook(file: string, known: readonly string[], isUsed: IsUsed): Promise<Table> {
   const sheets = (await sheetsOf(file)).filter(({ rows }) => rows.size > 0).map((sheet) => withHeader(sheet, known));
   const named = sheets.filter(({ matches }) => matches > 0);
   const shown = named.filter(({ isHidden }) => !isHidden);
@@ -30,7 +32,7 @@ export async function tableFromWorkbook(file: string, known: readonly string[]):
       remedy: "Keep one of them, or save it as a file of its own.",
     });
   }
-  return tableFromGrid(gridOf(best, file, known), file, known);
+  return tableFromGrid(gridOf(best, file, known, isUsed), file, known);
 }
 
 type HeadedSheet = Sheet & { headerLine: number; matches: number };
@@ -43,7 +45,7 @@ function withHeader(sheet: Sheet, known: readonly string[]): HeadedSheet {
 }
 
 /** Only the columns that have a heading, so that a stray value costs nothing, however far off it is. */
-function gridOf({ rows, headerLine }: HeadedSheet, file: string, known: readonly string[]): GridRow[] {
+function gridOf({ rows, headerLine }: HeadedSheet, file: string, known: readonly string[], isUsed: IsUsed): GridRow[] {
   const nameOf = columnNamer(known);
   const headings = [...(rows.get(headerLine) ?? [])]
     .sort(([a], [b]) => a - b)
@@ -57,7 +59,7 @@ function gridOf({ rows, headerLine }: HeadedSheet, file: string, known: readonly
     if (line < headerLine) continue;
     const values = headings.map(({ column, name }) => {
       const cell = cells.get(column) ?? "";
-      if (typeof cell !== "string" && known.includes(name)) problems.push({ file, line, ...faultOf(cell, name) });
+      if (typeof cell !== "string" && isUsed(name)) problems.push({ file, line, ...faultOf(cell, name) });
       return textOf(cell);
     });
     if (!isBlank(values)) grid.push({ line, values });

@@ -18,11 +18,11 @@ import type { JudgedTask } from "./prepare-judges.js";
 import { checkGraders, EXPECTATION_GRADERS, namedGraders, prepareTask, taskInfo } from "./prepare-task.js";
 import type { PreparedSuite, PreparedTask } from "./prepared.js";
 import type { ReferenceOptions } from "./reference.js";
-import { suiteSchema, taskSchema } from "./schemas.js";
+import { suiteSchema, taskFileSchema, taskSchema } from "./schemas.js";
 import { shapeProblems } from "./shape.js";
 import { isSuite, type Suite, type SuiteOptions } from "./suite.js";
 import { SuiteJudges } from "./suite-judges.js";
-import { originOfRow, readTaskRows } from "./task-rows.js";
+import { addRowProblems, originOfRow, readTaskRows } from "./task-rows.js";
 import { userModelOf } from "./user-model.js";
 
 const DEFAULT_TRIALS = 3;
@@ -109,6 +109,8 @@ function assertWellFormed(suite: unknown, file: string | undefined): asserts sui
   const list = new ProblemList();
   list.add({ file }, shapeProblems(suiteSchema, suite.options));
   list.throwIfAny();
+  const { tasks } = suite.options;
+  if (Object.hasOwn(Object(tasks), "file")) list.add({ file }, shapeProblems(taskFileSchema(), tasks), ["tasks"]);
   list.add({ file }, [...checkAgents(suite.options), ...checkOwnToolsDeclared(suite.options)]);
   list.throwIfAny();
 }
@@ -119,17 +121,16 @@ async function prepareTasks(
   judges: SuiteJudges,
   file: string | undefined,
 ): Promise<{ tasks: Map<string, PreparedTask>; taskFile?: string; warnings: string[]; seated?: JudgeInfo[] }> {
-  const { rows, taskFile } = await readTaskRows(suite);
+  const { rows, taskFile, warnings } = await readTaskRows(suite, environment.descriptions);
   const suiteGraders = [...namedGraders(suite.options.graders), ...namedGraders(suite.options.invariants, true)];
   const list = new ProblemList();
   const tasks = new Map<string, PreparedTask>();
-  const warnings: string[] = [];
   const judged: JudgedTask[] = [];
 
   for (const [position, row] of rows.entries()) {
     const origin = originOfRow(row, position, taskFile ?? file);
-    const misshapen = shapeProblems(taskSchema, row.task);
-    list.add(origin, misshapen);
+    const misshapen = row.problems?.map((problem) => ({ ...problem, path: [] })) ?? shapeProblems(taskSchema, row.task);
+    addRowProblems(list, row, origin, misshapen);
     if (misshapen.length > 0) continue;
 
     const task = { ...(row.task as Task), id: String((row.task as Task).id) };
@@ -142,7 +143,7 @@ async function prepareTasks(
       list.add({ ...origin, landmarks: [task.id, task.id] }, [duplicate]);
     }
     const checked = await prepareTask(task, environment, suiteGraders);
-    list.add(origin, checked.problems);
+    addRowProblems(list, row, origin, checked.problems);
     if (suite.options.ownTools) list.add(origin, checkTaskForOwnTools(task));
     warnings.push(...checked.warnings.map((warning) => `${origin.label}: ${warning}`));
     checked.prepared.line = row.line;

@@ -112,6 +112,19 @@ const isNameOrPattern = (value: unknown): boolean =>
 const isHost = (value: unknown): boolean =>
   typeof value === "string" && /^(?:[\w.-]+|\[[\da-f:]+\])(?::\d+)?$/i.test(value);
 
+const isPath = (value: unknown): boolean => typeof value === "string" || value instanceof URL;
+
+export function taskFileSchema(): z.ZodType {
+  return z.strictObject({
+    file: z.custom(isPath, "It must be the path of a task file."),
+    columns: recordOf(name).optional(),
+    input: name.optional(),
+    expect: expectation.optional(),
+    skip: z.array(name).optional(),
+    decimal: z.enum([".", ","]).optional(),
+  });
+}
+
 const tier = z.strictObject({ tags: z.array(name).min(1).optional(), trials: trialsSchema.optional() });
 
 export const suiteSchema = z.strictObject({
@@ -125,8 +138,8 @@ export const suiteSchema = z.strictObject({
   variants: recordOf(fn).optional(),
   agentVersion: name.optional(),
   tasks: z.custom(
-    (value) => Array.isArray(value) || typeof value === "string" || value instanceof URL,
-    "It must be a list of tasks or the path of a task file.",
+    (value) => Array.isArray(value) || isPath(value) || Object.hasOwn(Object(value), "file"),
+    "It must be a list of tasks, the path of a task file, or { file, columns }.",
   ),
   owner: name.optional(),
   reviewed: z.iso.date("a date such as 2027-01-31").optional(),

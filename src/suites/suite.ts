@@ -8,6 +8,7 @@ import type { Untyped, UntypedTools } from "../core/transcript.js";
 import type { Limits } from "../core/trial.js";
 import type { Price } from "../core/usage.js";
 import type { Environment } from "../environments/environment.js";
+import type { TaskFile } from "../formats/task-options.js";
 import type { ModelChoice } from "../models/options.js";
 import type { ReplayOptions } from "../models/traffic/options.js";
 
@@ -22,8 +23,8 @@ export interface SuiteOptions<State = Untyped, Tools = UntypedTools> {
   variants?: Record<string, Agent<NoInfer<Tools>>>;
   /** Runs with the same version count as the same agent. Default: a fingerprint of the agent's code. */
   agentVersion?: string;
-  /** The tasks, or the path of a task file, relative to the eval file. */
-  tasks: readonly Task<NoInfer<State>, NoInfer<Tools>>[] | string | URL;
+  /** The tasks, the path of a task file from the eval file, or that file with a mapping of its columns. */
+  tasks: readonly Task<NoInfer<State>, NoInfer<Tools>>[] | string | URL | TaskFile<NoInfer<State>, NoInfer<Tools>>;
   /** Who answers for the tasks. */
   owner?: string;
   /** When a person last read the tasks, such as `2027-01-31`. */

@@ -1,7 +1,7 @@
 import jsTokens from "js-tokens";
 
 /** Options of `suite()` that say what is tested and how often, and nothing about the agent. */
-const NOT_THE_AGENT = new Set(["tasks", "gate", "trials", "tiers", "concurrency"]);
+const NOT_THE_AGENT = new Set(["tasks", "gate", "trials", "tiers", "concurrency", "owner", "reviewed"]);
 const OPENING = new Set(["(", "[", "{"]);
 const CLOSING = new Set([")", "]", "}"]);
 
