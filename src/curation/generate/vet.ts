@@ -108,10 +108,17 @@ export async function vet(
 
   const stage = new Stage(suite, prepared);
   const idle = (await idleFindings(stage)).find(isFault);
-  const flaw = idle ?? (await tryReference(stage)).findings.find(isFault);
+  const flaw = idle ?? (await referenceFlaw(stage));
   if (!flaw) return prepared;
   const reason = flaw.rule.endsWith("agent-passes") ? "idle-agent-passes" : idle ? "invalid" : "reference";
   return drop(reason, { path: [], message: flaw.message });
+}
+
+/** `check` only doubts expected calls that cannot be played. In a draft they mostly name an id that was made up. */
+async function referenceFlaw(stage: Stage): Promise<CheckFinding | undefined> {
+  const { findings, passing } = await tryReference(stage);
+  const areCallsUnmet = !passing || passing.unmet.has("calls");
+  return findings.find(isFault) ?? (areCallsUnmet ? findings[0] : undefined);
 }
 
 function isFault({ level }: CheckFinding): boolean {
