@@ -3,7 +3,7 @@ import { own } from "../core/json.js";
 import type { Candidate, Promoted, Promotion } from "../core/promotion.js";
 import type { Store } from "../store/store.js";
 import type { LoadDigest, SuiteDigest } from "./edit/digest.js";
-import { type FieldChange, type Place, UnsafeEdit } from "./edit/editor.js";
+import { type Place, UnsafeEdit } from "./edit/editor.js";
 import { changeTasks, fileOfTasks } from "./edit/tasks.js";
 import { findingsOf, isReady } from "./health.js";
 import { passesLacking } from "./health-bar.js";
@@ -18,6 +18,8 @@ export interface PromoteOptions {
   dryRun?: boolean;
 }
 
+const PROMOTION = { field: "kind", to: "regression" };
+
 /** Makes regression tasks of the capability tasks that the stored runs show to be reliable. */
 export async function promoteTasks(suite: SuiteDigest, options: PromoteOptions): Promise<Promotion> {
   const { store, load, baseline, task: only, dryRun = false } = options;
@@ -27,13 +29,8 @@ export async function promoteTasks(suite: SuiteDigest, options: PromoteOptions):
   const isChosen = (id: string | undefined): boolean => !only || (id !== undefined && only.includes(id));
   const candidates = tasks.filter(({ task }) => task.kind === "capability" && isChosen(task.id));
   const ready = candidates.filter(isReady);
-  const changes = ready.map(({ task }) => ({
-    ...(places.get(task.id) as Place),
-    field: "kind",
-    from: "capability",
-    to: "regression",
-  }));
-  const { made, diff, reason } = await attempt(suite, changes, dryRun ? undefined : load);
+  const moved = ready.map(({ task }) => places.get(task.id) as Place);
+  const { made, diff, reason } = await attempt(suite, moved, dryRun ? undefined : load);
 
   const candidateOf = ({ task, passed, outcomes }: TaskEvidence): Candidate => ({
     task: task.id,
@@ -64,11 +61,12 @@ export async function promoteTasks(suite: SuiteDigest, options: PromoteOptions):
 /** `reason` is why the others were not made. */
 async function attempt(
   suite: SuiteDigest,
-  changes: FieldChange[],
+  places: Place[],
   load: LoadDigest | undefined,
 ): Promise<{ made: Set<string>; diff: string; reason: string }> {
   try {
-    const { made, diff } = changes.length > 0 ? await changeTasks(suite, changes, load) : { made: [], diff: "" };
+    const { made, diff } =
+      places.length > 0 ? await changeTasks(suite, places, PROMOTION, load) : { made: [], diff: "" };
     return { made: new Set(made.map(({ id }) => id)), diff, reason: "Its kind is not written out in the task itself." };
   } catch (error) {
     if (!(error instanceof UnsafeEdit)) throw error;

@@ -2,7 +2,7 @@ import { SetupError, suggest } from "../core/errors.js";
 import type { Task } from "../core/task.js";
 import type { DraftFile } from "../formats/drafts-format.js";
 import { type Draft, draftsPathOf, readDraftFile, updateDraftFile } from "./drafts.js";
-import { differingFields, fieldsOf, type LoadDigest, type SuiteDigest } from "./edit/digest.js";
+import { fieldsOf, type LoadDigest, lackedBy, type SuiteDigest } from "./edit/digest.js";
 import { UnsafeEdit } from "./edit/editor.js";
 import { appendTask, fileOfTasks } from "./edit/tasks.js";
 
@@ -12,6 +12,8 @@ import { appendTask, fileOfTasks } from "./edit/tasks.js";
  */
 export class Review {
   readonly file: string;
+  /** The columns that a table has gained, to hold the accepted drafts in full. */
+  readonly addedColumns: string[] = [];
 
   private constructor(
     private suite: SuiteDigest,
@@ -50,9 +52,10 @@ export class Review {
       if (this.hasLanded(draft)) return;
       const { problems } = this.suite;
       if (problems.length > 0) throw new SetupError(problems.map((problem) => ({ ...problem, file: this.file })));
-      await appendTask(this.suite, task, this.load).catch((error) => {
+      const added = await appendTask(this.suite, task, this.load).catch((error) => {
         throw error instanceof UnsafeEdit ? this.notAdded(task, error) : error;
       });
+      this.addedColumns.push(...added);
       this.suite.tasks.push({ id, position: this.suite.tasks.length, fields: fieldsOf(task) });
     });
   }
@@ -96,7 +99,7 @@ export class Review {
 
   private hasLanded(draft: Draft): boolean {
     const twin = this.suite.tasks.find(({ id }) => id === draft.task.id);
-    return twin !== undefined && differingFields(twin.fields, fieldsOf(asAccepted(draft))).length === 0;
+    return twin !== undefined && lackedBy(twin.fields, fieldsOf(asAccepted(draft))).length === 0;
   }
 
   private notAdded(task: Task, { message }: UnsafeEdit): SetupError {

@@ -25,10 +25,8 @@ export function tableFromDelimited(source: string, file: string, known: readonly
       remedy: "Save it as CSV in UTF-8, or give a workbook the ending .xlsx.",
     });
   }
-  const whole = source.replace(/\r\n?/g, "\n");
-  const text = whole.replace(SEP_LINE, "");
-  const delimiter = SEP_LINE.exec(whole)?.[1] ?? delimiterOf(text.slice(0, HEAD_LENGTH), known);
-  const { grid, brokenLine } = gridOf(text, delimiter, MAX_ROWS + HEADER_ROWS + 1);
+  const text = source.replace(/\r\n?/g, "\n").replace(SEP_LINE, "");
+  const { grid, brokenLine } = gridOf(text, delimiterIn(source, known), MAX_ROWS + HEADER_ROWS + 1);
   if (brokenLine !== undefined) {
     throw new SetupError({
       file,
@@ -39,6 +37,11 @@ export function tableFromDelimited(source: string, file: string, known: readonly
   }
   if (grid.length > MAX_ROWS + HEADER_ROWS) throw tooManyRows(file);
   return tableFromGrid(grid, file, known);
+}
+
+export function delimiterIn(source: string, known: readonly string[]): string {
+  const head = source.slice(0, HEAD_LENGTH).replace(/\r\n?/g, "\n");
+  return SEP_LINE.exec(head)?.[1] ?? delimiterOf(head, known);
 }
 
 /** The one that brings out the header. A guess from the shape of the rows is misled by titles and decimal commas. */

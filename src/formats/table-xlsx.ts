@@ -18,24 +18,28 @@ const MAX_CELLS = 10_000_000;
 
 type IsUsed = (column: string) => boolean;
 
-/** Reads the one sheet that names the most known columns. A hidden one comes after those that can be seen. */
 export async function tableFromWorkbook(file: string, known: readonly string[], isUsed: IsUsed): Promise<Table> {
+  const sheet = await sheetOfTable(file, known);
+  return sheet ? tableFromGrid(gridOf(sheet, file, known, isUsed), file, known) : { columns: [], rows: [] };
+}
+
+/** The one sheet that names the most known columns. A hidden one comes after those that can be seen. */
+export async function sheetOfTable(file: string, known: readonly string[]): Promise<HeadedSheet | undefined> {
   const sheets = (await sheetsOf(file)).filter(({ rows }) => rows.size > 0).map((sheet) => withHeader(sheet, known));
   const named = sheets.filter(({ matches }) => matches > 0);
   const shown = named.filter(({ isHidden }) => !isHidden);
   const [best = sheets[0], next] = (shown.length > 0 ? shown : named).sort((a, b) => b.matches - a.matches);
-  if (!best) return { columns: [], rows: [] };
-  if (next?.matches === best.matches) {
+  if (best && next?.matches === best.matches) {
     throw new SetupError({
       file,
       message: `The sheets "${best.name}" and "${next.name}" could both be the table.`,
       remedy: "Keep one of them, or save it as a file of its own.",
     });
   }
-  return tableFromGrid(gridOf(best, file, known, isUsed), file, known);
+  return best;
 }
 
-type HeadedSheet = Sheet & { headerLine: number; matches: number };
+export type HeadedSheet = Sheet & { headerLine: number; matches: number };
 
 function withHeader(sheet: Sheet, known: readonly string[]): HeadedSheet {
   const head = [...sheet.rows].slice(0, HEADER_ROWS);

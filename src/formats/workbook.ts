@@ -12,6 +12,8 @@ export type SheetRows = Map<number, Map<number, string | BrokenCell>>;
 
 export interface Sheet {
   name: string;
+  /** Its XML file in the archive. */
+  part: string;
   isHidden: boolean;
   rows: SheetRows;
 }
@@ -45,7 +47,7 @@ export function readSheets(bytes: Uint8Array, file: string): Sheet[] {
   return listed.flatMap(({ name = "", state = "visible", ...rest }) => {
     const id = Object.entries(rest).find(([key]) => key.endsWith(":id"))?.[1];
     const link = links.find((each) => each.id === id && each.type === "worksheet");
-    return link ? { name, isHidden: state !== "visible", rows: rowsOf(link.part, book) } : [];
+    return link ? { name, part: link.part, isHidden: state !== "visible", rows: rowsOf(link.part, book) } : [];
   });
 }
 
@@ -136,7 +138,7 @@ function fillDown(rows: SheetRows, range: string): void {
   }
 }
 
-function placeOf(reference: string): { line: number; column: number } {
+export function placeOf(reference: string): { line: number; column: number } {
   const [, letters, digits] = /^([A-Z]{1,3})(\d{1,7})$/.exec(reference) ?? [];
   if (!letters) throw new Error(`"${reference.slice(0, 20)}" names no cell`);
   return {

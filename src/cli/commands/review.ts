@@ -27,11 +27,12 @@ export default async function review(path: string | undefined, options: ReviewOp
   const decided = isAsked ? await reviewInTerminal(drafts) : await decideAll(drafts, accept, reject, problems);
 
   const waiting = redacted(await drafts.waiting());
-  const { suiteName: suite, file, taskFile } = drafts;
-  if (options.json) printJson(redacted({ suite, file, taskFile, ...decided, drafts: waiting, problems }));
+  const { suiteName: suite, file, taskFile, addedColumns } = drafts;
+  if (options.json) printJson(redacted({ suite, file, taskFile, ...decided, addedColumns, drafts: waiting, problems }));
   else if (!isAsked && waiting.length > 0) print(draftList(waiting, terminalStyle()));
   if (problems.length > 0) printError(new SetupError(problems).message);
   if (decided.accepted.length > 0) inform(`Added ${count(decided.accepted.length, "task")} to ${taskFile}.`);
+  if (addedColumns.length > 0) inform(`It has new columns for that: ${addedColumns.join(", ")}.`);
   if (decided.rejected.length > 0) inform(`Rejected ${count(decided.rejected.length, "draft")}.`);
   inform(
     waiting.length === 0

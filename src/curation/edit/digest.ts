@@ -1,12 +1,15 @@
 import { relative } from "node:path";
 import { isSetupError, type Problem } from "../../core/errors.js";
+import { copyAsJson } from "../../core/json.js";
 import type { SuiteInfo } from "../../core/suite-info.js";
 import type { Task } from "../../core/task.js";
+import type { TaskMapping } from "../../formats/task-options.js";
 import type { Host } from "../../runner/host.js";
 import { fingerprint } from "../../suites/fingerprint.js";
 import { prepareSuite } from "../../suites/prepare.js";
 import type { PreparedSuite } from "../../suites/prepared.js";
 import { suite as defineSuite } from "../../suites/suite.js";
+import { taskFileOf } from "../../suites/task-rows.js";
 import type { Place } from "./editor.js";
 
 /** A hash of each field, by which an edit is verified. Tasks may hold functions, and cannot leave their process. */
@@ -17,7 +20,7 @@ export interface SuiteDigest {
   /** The eval file's folder. */
   baseDir: string;
   tasks: (Place & { fields: Fields })[];
-  columns?: unknown;
+  mapping: TaskMapping;
   /** What would be wrong with the suite if it also had the candidate. */
   problems: Problem[];
 }
@@ -35,17 +38,26 @@ export async function digestSuite({ suite }: Host, { candidate }: { candidate?: 
       line,
       fields: fieldsOf(task),
     })),
+    mapping: copyAsJson(taskFileOf(suite) ?? {}) as TaskMapping,
     problems: candidate ? await problemsWith(suite, candidate) : [],
   };
 }
 
-export function fieldsOf(task: Partial<Task>): Fields {
-  const given = Object.entries(task).filter(([, value]) => value !== undefined);
+/** Ways to write the same, such as `mustPass: false` and nothing, give the same. */
+export function fieldsOf({ expect, ...rest }: Partial<Task>): Fields {
+  const ofExpect = Object.entries(expect ?? {}).map(([key, value]) => [
+    `expect.${key}`,
+    key === "says" && value !== undefined ? [value].flat() : value,
+  ]);
+  const isGiven = ([field, value]: unknown[]): boolean =>
+    value !== undefined && value !== false && value !== "" && !(field === "tags" && String(value) === "");
+  const given = [...Object.entries(rest), ...ofExpect].filter(isGiven);
   return Object.fromEntries(given.map(([field, value]) => [field, fingerprint(value)]));
 }
 
-export function differingFields(a: Fields, b: Fields): string[] {
-  return Object.keys({ ...a, ...b }).filter((field) => a[field] !== b[field]);
+/** Those of the wanted fields that are missing or different. */
+export function lackedBy(fields: Fields, wanted: Fields): string[] {
+  return Object.keys(wanted).filter((field) => fields[field] !== wanted[field]);
 }
 
 async function problemsWith({ options, tasks, outline, baseDir }: PreparedSuite, candidate: Task): Promise<Problem[]> {

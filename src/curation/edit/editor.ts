@@ -1,5 +1,6 @@
 import type { Task } from "../../core/task.js";
-import { columnNamer } from "../../formats/table-grid.js";
+import { looseName } from "../../formats/table-grid.js";
+import type { TaskMapping } from "../../formats/task-options.js";
 
 /** Where a task stands in its file. */
 export interface Place {
@@ -12,7 +13,8 @@ export interface Place {
 /** Puts one plain word in place of another, so that no quoting has to change. */
 export interface FieldChange extends Place {
   field: string;
-  from: string;
+  /** The heading or key that the file has for the field. */
+  heading?: string;
   to: string;
 }
 
@@ -21,8 +23,7 @@ export interface Source {
   bytes: Uint8Array;
   /** All of its tasks, as they were loaded. */
   tasks: Place[];
-  /** The suite's names for columns. */
-  columns?: unknown;
+  mapping: TaskMapping;
 }
 
 export interface Changed {
@@ -32,14 +33,22 @@ export interface Changed {
   made: FieldChange[];
 }
 
+export interface Appended {
+  bytes: Uint8Array;
+  /** The columns that a table gained for it. */
+  added?: string[];
+}
+
 /** Edits one kind of file, and keeps all else in it as it is. It throws `UnsafeEdit` where it cannot. */
 export interface TaskEditor {
   change(source: Source, changes: FieldChange[]): Changed | Promise<Changed>;
-  append(source: Source, task: Task): Uint8Array | Promise<Uint8Array>;
+  append(source: Source, task: Task): Appended | Promise<Appended>;
 }
 
 /** The message is a sentence that says why. */
 export class UnsafeEdit extends Error {}
+
+export const NO_COLUMNS = "A plain list holds only questions. Save it as CSV, under the heading `input`.";
 
 /** A field or cell of one task, under the name that the file gives it. */
 export interface Slot {
@@ -47,11 +56,11 @@ export interface Slot {
   text: string;
 }
 
-/** The slot that holds the old word. Its name decides only between several, since a suite may rename columns. */
-export function slotFor<Found extends Slot>(slots: Found[], { field, from }: FieldChange): Found | undefined {
-  const holding = slots.filter(({ text }) => text.trim().toLowerCase() === from);
-  const nameOf = columnNamer([field]);
-  return holding.length === 1 ? holding[0] : holding.find(({ name }) => nameOf(name) === field);
+export function slotFor<Found extends Slot>(
+  slots: Found[],
+  { field, heading = field }: FieldChange,
+): Found | undefined {
+  return slots.find(({ name }) => looseName(name) === looseName(heading));
 }
 
 /** The new word in the letter case of the old. */

@@ -2,14 +2,24 @@ import { access, chmod, constants, readFile, realpath, stat } from "node:fs/prom
 import { extname } from "node:path";
 import { isSetupError } from "../../core/errors.js";
 import type { Task } from "../../core/task.js";
+import { columnOfField } from "../../formats/task-file.js";
 import { replaceFile } from "../../suites/replace-file.js";
-import { differingFields, type Fields, fieldsOf, type LoadDigest, type SuiteDigest } from "./digest.js";
-import { type Changed, type FieldChange, type Source, type TaskEditor, UnsafeEdit } from "./editor.js";
+import { type Fields, fieldsOf, type LoadDigest, lackedBy, type SuiteDigest } from "./digest.js";
+import {
+  type Changed,
+  type FieldChange,
+  NO_COLUMNS,
+  type Place,
+  type Source,
+  type TaskEditor,
+  UnsafeEdit,
+} from "./editor.js";
 
 const EDITORS: [ending: RegExp, load: () => Promise<TaskEditor>][] = [
-  [/^\.json$/, async () => (await import("./json.js")).jsonEditor],
-  [/^\.(?:jsonl|ndjson)$/, async () => (await import("./json-lines.js")).jsonLinesEditor],
+  [/^\.(?:jsonl?|ndjson)$/, async () => (await import("./json.js")).jsonEditor],
   [/^\.ya?ml$/, async () => (await import("./yaml.js")).yamlEditor],
+  [/^\.(?:[ct]sv|txt)$/, async () => (await import("./delimited.js")).delimitedEditor],
+  [/^\.xlsx$/, async () => (await import("./workbook.js")).workbookEditor],
   [/^\.[cm]?[jt]sx?$/, async () => (await import("./code.js")).codeEditor],
 ];
 
@@ -18,40 +28,45 @@ export function fileOfTasks({ info }: SuiteDigest): string {
   return (info.taskFile ?? info.file) as string;
 }
 
-/** Without `load` it only tells what it would do. Throws `UnsafeEdit`, and then the file is as it was. */
+/**
+ * Gives a field of these tasks another word. Without `load` it only tells what it would do.
+ * Throws `UnsafeEdit`, and then the file is as it was.
+ */
 export async function changeTasks(
   suite: SuiteDigest,
-  changes: FieldChange[],
+  places: Place[],
+  { field, to }: Pick<FieldChange, "field" | "to">,
   load: LoadDigest | undefined,
 ): Promise<Omit<Changed, "bytes">> {
   const { editor, source } = await open(suite);
+  const heading = suite.info.taskFile && (await columnOfField(source.file, field, source.mapping));
+  const changes = places.map((place) => ({ ...place, field, heading, to }));
   const { bytes, diff, made } = await editor.change(source, changes);
   if (load && made.length > 0) {
     const expected = suite.tasks.map(({ fields }) => fields);
-    for (const { position, field, to } of made) {
-      expected[position] = { ...expected[position], ...fieldsOf({ [field]: to }) };
-    }
+    for (const { position } of made) expected[position] = { ...expected[position], ...fieldsOf({ [field]: to }) };
     await writeVerified(source, bytes, expected, load);
   }
   return { diff, made };
 }
 
-/** Throws `UnsafeEdit`, and then the file is as it was. */
-export async function appendTask(suite: SuiteDigest, task: Task, load: LoadDigest): Promise<void> {
+/** Resolves to the columns that a table gained. Throws `UnsafeEdit`, and then the file is as it was. */
+export async function appendTask(suite: SuiteDigest, task: Task, load: LoadDigest): Promise<string[]> {
   const { editor, source } = await open(suite);
-  const expected = [...suite.tasks.map(({ fields }) => fields), fieldsOf(task)];
-  await writeVerified(source, await editor.append(source, task), expected, load);
+  const { bytes, added = [] } = await editor.append(source, task);
+  await writeVerified(source, bytes, [...suite.tasks.map(({ fields }) => fields), fieldsOf(task)], load);
+  return added;
 }
 
 async function open(suite: SuiteDigest): Promise<{ editor: TaskEditor; source: Source }> {
   const file = fileOfTasks(suite);
   const ending = extname(file).toLowerCase();
   const load = EDITORS.find(([pattern]) => pattern.test(ending))?.[1];
-  if (!load) throw new UnsafeEdit(`A file that ends in ${ending} has no place for it. Save the tasks as CSV or JSONL.`);
+  if (!load) throw new UnsafeEdit(NO_COLUMNS);
   // A file is replaced through its folder, which would get round its own protection.
   await access(file, constants.W_OK).catch(() => Promise.reject(new UnsafeEdit("The file is read-only.")));
-  const { tasks, columns } = suite;
-  return { editor: await load(), source: { file, bytes: await readFile(file), tasks, columns } };
+  const { tasks, mapping } = suite;
+  return { editor: await load(), source: { file, bytes: await readFile(file), tasks, mapping } };
 }
 
 async function writeVerified(source: Source, bytes: Uint8Array, expected: Fields[], load: LoadDigest): Promise<void> {
@@ -77,9 +92,11 @@ function verify({ tasks }: SuiteDigest, expected: Fields[], before: Source): voi
     throw new UnsafeEdit(`With the edit, the suite would have ${tasks.length} tasks in place of ${expected.length}.`);
   }
   for (const [position, { id, fields }] of tasks.entries()) {
-    const differing = differingFields(expected[position] as Fields, fields).map((field) => `\`${field}\``);
-    if (differing.length === 0) continue;
-    const which = before.tasks[position]?.id ?? id;
-    throw new UnsafeEdit(`With the edit, ${differing.join(", ")} of "${which}" would not be read back as intended.`);
+    const [wanted, old] = [expected[position] as Fields, before.tasks[position]];
+    // A new task may gain what the file gives all its rows.
+    const differing = new Set([...lackedBy(fields, wanted), ...(old ? lackedBy(wanted, fields) : [])]);
+    if (differing.size === 0) continue;
+    const names = Array.from(differing, (field) => `\`${field}\``).join(", ");
+    throw new UnsafeEdit(`With the edit, ${names} of "${old?.id ?? id}" would not be read back as intended.`);
   }
 }

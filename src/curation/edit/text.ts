@@ -18,7 +18,7 @@ export interface Splice extends Span {
 /** A file of one format, parsed so that every part knows where it stands. */
 export interface Parsed {
   slotsOf(task: Place): (Slot & Span)[];
-  append(task: Task): Splice[];
+  append(task: Task): { splices: Splice[]; added?: string[] };
 }
 
 export function textEditor(parse: (text: string, source: Source) => Parsed): TaskEditor {
@@ -30,7 +30,7 @@ export function textEditor(parse: (text: string, source: Source) => Parsed): Tas
         const slot = slotFor(slotsOf(change), change);
         const word = slot?.text.trim() ?? "";
         const at = slot ? text.slice(slot.start, slot.end).indexOf(word) : -1;
-        if (!slot || at < 0) return [];
+        if (!slot || !word || at < 0) return [];
         const start = slot.start + at;
         return { change, start, end: start + word.length, text: spelledLike(word, change.to) };
       });
@@ -40,7 +40,8 @@ export function textEditor(parse: (text: string, source: Source) => Parsed): Tas
     },
     append(source, task) {
       const text = decodeText(source.bytes);
-      return encodedLike(source.bytes, spliced(text, parse(text, source).append(task)));
+      const { splices, added } = parse(text, source).append(task);
+      return { bytes: encodedLike(source.bytes, spliced(text, splices)), added };
     },
   };
 }
@@ -66,6 +67,12 @@ export function lineBefore(text: string, at: number): string {
 
 export function lineAfter(text: string, at: number): string {
   return /^[^\r\n]*/.exec(text.slice(at))?.[0] ?? "";
+}
+
+/** Adds lines below the last one before `end` that is not blank. */
+export function belowLine(text: string, end: number, lines: string): Splice {
+  const last = text.slice(0, end).trimEnd().length;
+  return insertion(last + lineAfter(text, last).length, `\n${lines}`);
 }
 
 /** Adds an item to a list in brackets, laid out like its last. `write` gets the step of indentation, or "" for one line. */

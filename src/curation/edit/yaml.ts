@@ -1,33 +1,48 @@
-import { isMap, isScalar, isSeq, type ParsedNode, parseDocument, stringify, type YAMLSeq } from "yaml";
+import { isMap, isScalar, isSeq, type ParsedNode, parseAllDocuments, stringify, type YAMLSeq } from "yaml";
+import { listKeyOf } from "../../formats/task-sheet.js";
 import { UnsafeEdit } from "./editor.js";
-import { afterLastItem, insertion, lineAfter, lineBefore, textEditor } from "./text.js";
+import { afterLastItem, belowLine, lineBefore, textEditor } from "./text.js";
+
+type List = YAMLSeq.Parsed<ParsedNode>;
+
+/** Version 1.1 also quotes what some readers take for a date or a truth value. */
+const STYLE = { version: "1.1", lineWidth: 0, aliasDuplicateObjects: false } as const;
 
 export const yamlEditor = textEditor((text, { tasks }) => {
   // The parser takes no lone carriage return for a line end. The swap moves nothing.
-  const root = parseDocument(text.replace(/\r(?!\n)/g, "\n"), { schema: "failsafe" }).contents;
-  const list = (isMap(root) ? root.items.map(({ value }) => value) : [root]).find(
-    (node) => isSeq(node) && node.items.length === tasks.length && node.items.some(isMap),
-  ) as YAMLSeq.Parsed<ParsedNode> | undefined;
-  if (!list) throw new UnsafeEdit("The file has no list with one mapping for each task.");
+  const documents = parseAllDocuments(text.replace(/\r(?!\n)/g, "\n"), { schema: "failsafe", uniqueKeys: false });
+  const items = documents
+    .flatMap(({ contents }) => (contents ? itemsIn(contents) : []))
+    .filter(({ node }) => !isScalar(node) || node.type !== "PLAIN" || !/^(?:~|null)?$/.test(String(node.value)));
+  const last = items.at(-1);
+  if (!last || items.length !== tasks.length) throw new UnsafeEdit("The file's tasks cannot be told apart.");
   return {
     slotsOf({ position }) {
-      const item = list.items[position];
-      if (!isMap(item)) return [];
+      const node = items[position]?.node;
+      if (!isMap(node)) return [];
       // Other tasks may refer to a value that has an anchor, and would change with it.
-      return item.items.flatMap(({ key, value }) =>
+      return node.items.flatMap(({ key, value }) =>
         isScalar(value) && !value.anchor
           ? { name: String(key), text: String(value.value), start: value.range[0], end: value.range[1] }
           : [],
       );
     },
     append(task) {
-      const [start, end] = (list.items.at(-1) as ParsedNode).range;
-      if (list.flow) return [afterLastItem(text, { start, end }, () => JSON.stringify(task))];
-      // Version 1.1 also quotes what some readers take for a date or a truth value.
-      const item = stringify([task], { version: "1.1", lineWidth: 0, aliasDuplicateObjects: false }).trimEnd();
-      const last = text.slice(0, end).trimEnd().length;
-      const indent = lineBefore(text, list.range[0]);
-      return [insertion(last + lineAfter(text, last).length, `\n${item.replace(/^(?=.)/gm, indent)}`)];
+      const { node, list } = last;
+      const [start, end] = node.range;
+      if (list?.flow) return { splices: [afterLastItem(text, { start, end }, () => JSON.stringify(task))] };
+      const lines = list
+        ? stringify([task], STYLE).replace(/^(?=.)/gm, lineBefore(text, list.range[0]))
+        : `---\n${stringify(task, STYLE)}`;
+      return { splices: [belowLine(text, end, lines.trimEnd())] };
     },
   };
 });
+
+/** A document is a list of tasks, holds one, or is a task. */
+function itemsIn(root: ParsedNode): { node: ParsedNode; list?: List }[] {
+  const lists = isMap(root) ? root.items.filter(({ value }) => isSeq(value)) : [];
+  const key = listKeyOf(Object.fromEntries(lists.map((pair) => [String(pair.key), []])));
+  const list = (isSeq(root) ? root : lists.find((pair) => String(pair.key) === key)?.value) as List | undefined;
+  return list ? list.items.map((node) => ({ node, list })) : [{ node: root }];
+}
