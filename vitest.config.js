@@ -3,5 +3,6 @@ import { defineConfig } from "vitest/config";
 
 export default defineConfig({
   resolve: { alias: { trialgate: fileURLToPath(new URL("src/index.ts", import.meta.url)) } },
-  test: { include: ["test/**/*.test.{js,ts}"], testTimeout: 120_000, hookTimeout: 120_000 },
+  // Many tests wait for a child process, so no core is left free.
+  test: { maxWorkers: "100%", include: ["test/**/*.test.{js,ts}"], testTimeout: 120_000, hookTimeout: 120_000 },
 });

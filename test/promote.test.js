@@ -144,7 +144,9 @@ test("in the eval file, a literal is edited, and a task that is built is left to
   await cli(["run", "--trials", "18"]);
   const { code, stdout } = await cli(["promote"]);
   expect(code).toBe(1);
-  expect(stdout.replace(/\s+/g, " ")).toMatch(/By hand two: .*Set its kind to regression where shop.eval.js defines it/);
+  expect(stdout.replace(/\s+/g, " ")).toMatch(
+    /By hand two: .*Set its kind to regression where shop.eval.js defines it/,
+  );
   expect(read("shop.eval.js")).toBe(source("regression"));
 });
 
