@@ -2,7 +2,7 @@ import type { Host } from "../runner/host.js";
 
 /** What a command can have done to a loaded suite, besides running its trials. Options and results are plain data. */
 export const ERRANDS = {
-  check: async () => (await import("./check/check.js")).checkSuite,
+  check: async () => (await import("./check/errand.js")).checkInWorker,
   digestSuite: async () => (await import("./edit/digest.js")).digestSuite,
   draftRubric: async () => (await import("./draft-rubric.js")).draftRubric,
   draftTasks: async () => (await import("./draft-tasks.js")).draftTasks,

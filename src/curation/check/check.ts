@@ -1,19 +1,18 @@
-import { readFileSync } from "node:fs";
 import pLimit from "p-limit";
 import type { CheckFinding, CheckResult, Mutation } from "../../core/check.js";
 import { keepSecretsOf, redacted } from "../../privacy/secrets.js";
+
 import { openStore } from "../../store/open.js";
 import type { Store } from "../../store/store.js";
-import { lineOf } from "../../suites/places.js";
 import type { PreparedSuite } from "../../suites/prepared.js";
 import { healthFindings } from "../health.js";
 import { lintSuite } from "../lint.js";
-import { advice } from "./findings.js";
+import { advice, placer } from "./findings.js";
 import { idleFindings } from "./idle.js";
 import { type Fate, mutate } from "./mutation.js";
 import { OtherValues } from "./other-values.js";
 import { type Passing, refusalFindings, tryReference } from "./reference.js";
-import { Stage } from "./stage.js";
+import { Stage, type Supervisor } from "./stage.js";
 import { storedTrials } from "./stored.js";
 
 interface TriedTask {
@@ -22,21 +21,22 @@ interface TriedTask {
   isFromStore?: boolean;
 }
 
-/** Tests a suite that was prepared without its references. `store` is only read, and need not exist. */
-export async function checkSuite(
-  { suite }: { suite: PreparedSuite },
-  options: { store: string },
-): Promise<CheckResult> {
-  const store = await openStore(options.store, { create: false });
+/** Runs the part of a check that calls the user's tools and graders. */
+export type Supervise = <T>(work: (supervisor: Supervisor) => Promise<T>) => Promise<T>;
+
+/** Tests a suite that was prepared without its references. The store is only read, and need not exist. */
+export async function checkSuite(suite: PreparedSuite, location: string, supervise: Supervise): Promise<CheckResult> {
+  const store = await openStore(location, { create: false });
   try {
     const { info, warnings } = suite.outline;
-    const tried = await tryTasks(suite, store);
     const linted = await lintSuite(suite);
+    const health = await healthFindings(store, info);
+    const tried = await supervise((supervisor) => tryTasks(suite, store, supervisor));
     const all = [
       ...tried.flatMap(({ findings }) => findings),
       ...warnings.map((message) => advice("setup", message)),
+      ...health,
       ...linted.findings,
-      ...(await healthFindings(store, info)),
     ];
     const faults = all.filter(({ level }) => level === "fault");
     keepSecretsOf(process.env);
@@ -54,13 +54,20 @@ export async function checkSuite(
   }
 }
 
-async function tryTasks(suite: PreparedSuite, store: Store): Promise<TriedTask[]> {
+async function tryTasks(suite: PreparedSuite, store: Store, supervisor: Supervisor): Promise<TriedTask[]> {
   const findStored = await storedTrials(store, suite.outline.info);
   const others = new OtherValues(suite);
-  return pLimit(suite.outline.concurrency).map(suite.tasks.values(), async (prepared) => {
-    const tried = await tryTask(new Stage(suite, prepared), findStored, others);
-    return { ...tried, findings: tried.findings.map((finding) => ({ ...finding, task: prepared.task.id })) };
-  });
+  const limit = pLimit(suite.outline.concurrency);
+  const trying = Array.from(suite.tasks.values(), (prepared) =>
+    limit(async () => {
+      if (supervisor.isStopped()) throw new Error("The check was stopped.");
+      const tried = await tryTask(new Stage(suite, prepared, supervisor), findStored, others);
+      return { ...tried, findings: tried.findings.map((finding) => ({ ...finding, task: prepared.task.id })) };
+    }),
+  );
+  // If one rejects, the others still tear their worlds down.
+  await Promise.allSettled(trying);
+  return Promise.all(trying);
 }
 
 async function tryTask(
@@ -101,17 +108,5 @@ function mutationOf(tried: TriedTask[]): Mutation {
     mutants,
     ...counts,
     share: mutants > 0 ? counts.caught / mutants : null,
-  };
-}
-
-/** Gives a finding about a task the file and line of that task. */
-function placer({ outline: { info }, tasks }: PreparedSuite): (finding: CheckFinding) => CheckFinding {
-  const source = info.file && !info.taskFile ? readFileSync(info.file, "utf8") : "";
-  const lines = new Map<string, number | undefined>();
-  return (finding) => {
-    const { task, file } = finding;
-    if (task === undefined || (file !== undefined && finding.line !== undefined)) return finding;
-    if (!lines.has(task)) lines.set(task, tasks.get(task)?.line ?? lineOf(source, [task]));
-    return { ...finding, file: file ?? info.taskFile ?? info.file, line: lines.get(task) };
   };
 }

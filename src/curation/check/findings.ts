@@ -1,5 +1,7 @@
+import { readFileSync } from "node:fs";
 import type { CheckFinding } from "../../core/check.js";
 import type { Grade } from "../../core/grade.js";
+import type { PreparedSuite } from "../../suites/prepared.js";
 
 export const fault = (rule: string, message: string): CheckFinding => ({ rule, level: "fault", message });
 export const advice = (rule: string, message: string): CheckFinding => ({ rule, level: "advice", message });
@@ -15,4 +17,24 @@ export function sentence(text: string): string {
 
 export function graderBreaks({ reason = "" }: Grade, on: string): string {
   return `On ${on}: ${sentence(reason)} Make it return a grade whatever the agent does.`;
+}
+
+/** Gives a finding about a task the file and line of that task. */
+export function placer({ outline: { info }, tasks }: PreparedSuite): (finding: CheckFinding) => CheckFinding {
+  const inline = info.file && !info.taskFile ? linesOfIds(readFileSync(info.file, "utf8")) : undefined;
+  const home = info.taskFile ?? info.file;
+  return (finding) => {
+    const { task, file = home, line } = finding;
+    if (task === undefined || file !== home) return finding;
+    return { ...finding, file, line: line ?? tasks.get(task)?.line ?? inline?.get(task) };
+  };
+}
+
+/** Later ones win, since a start state with ids of its own tends to precede the tasks. */
+function linesOfIds(source: string): Map<string | undefined, number> {
+  const lines = new Map<string | undefined, number>();
+  for (const [at, text] of source.split("\n").entries()) {
+    for (const [, , id] of text.matchAll(/\bid["']?\s*:\s*(["'`])(.*?)\1/g)) lines.set(id, at + 1);
+  }
+  return lines;
 }

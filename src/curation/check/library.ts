@@ -1,5 +1,6 @@
 import * as z from "zod";
 import type { CheckOptions, CheckResult } from "../../core/check.js";
+import { UNWATCHED } from "../../runner/watcher.js";
 import { storeLocation } from "../../store/open.js";
 import { ProblemList } from "../../suites/places.js";
 import { prepareSuite } from "../../suites/prepare.js";
@@ -15,7 +16,9 @@ export async function check(given: Suite, options: CheckOptions): Promise<CheckR
   list.throwIfAny();
   const suite = await prepareSuite(given, undefined, { skipsReferences: true });
   try {
-    return await checkSuite({ suite }, { store: storeLocation(options.store) });
+    return await checkSuite(suite, storeLocation(options.store), (work) =>
+      work({ watcher: UNWATCHED, isStopped: () => false }),
+    );
   } finally {
     await suite.fixture.dispose?.();
   }

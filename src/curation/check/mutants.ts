@@ -3,7 +3,7 @@ import type { CallEntry, Transcript, TranscriptEntry } from "../../core/transcri
 import { nameCall } from "../../graders/describe-call.js";
 import type { PreparedTask } from "../../suites/prepared.js";
 import { argumentsOf, isFreeText, type OtherValues, withArgument } from "./other-values.js";
-import { onlyAfterRule } from "./solution.js";
+import { onlyAfterRule } from "./prerequisites.js";
 
 export interface Mutant {
   /** `verification` is wrong whatever the end state. `wording` changes free text. */
@@ -91,5 +91,5 @@ function unverified({ graders, tools }: PreparedTask, transcript: Transcript, wr
   const unused = [...tools.keys()].find((name) => VERIFYING.test(name) && !called.has(name));
   if (unused && rules.length === 0) return [mutant(`calls ${write} and never ${unused}`, transcript)];
   const blind = transcript.filter((entry, at) => at >= first || !isAgentsCall(entry) || entry.status !== "ok");
-  return blind.length < transcript.length ? [mutant(`calls ${write} without looking anything up`, blind)] : [];
+  return blind.length < transcript.length ? [mutant("writes without looking anything up first", blind)] : [];
 }

@@ -17,7 +17,7 @@ export interface Fate {
 type Differences = (one: Played, other: Played, comparison?: StateComparison) => Difference[];
 
 /** Finding the writes plays each beginning of a trial, so the work grows with the square of its length. */
-export const MAX_CALLS = 100;
+const MAX_CALLS = 100;
 
 const REMEDIES = {
   state: "Compare the whole end state with `expect.actions`.",
@@ -95,7 +95,7 @@ async function fateOf(
     const { model, calls, state, transcript } = useOf(grader, graded);
     return (score === null || passing.unmet.has(grader)) && (model || calls || state || transcript) ? grader : [];
   });
-  if (open.length > 0) {
+  if (open.length > 0 && graded.status !== "passed") {
     const message = `Only ${quoted(open)} could fail an agent that ${deed}, and that takes a model or a real trial.`;
     return { is: "undecided", finding: advice("mutant-undecided", `${message} ${remedyFor(kind)}`) };
   }

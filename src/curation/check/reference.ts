@@ -1,10 +1,12 @@
 import type { CheckFinding } from "../../core/check.js";
 import type { Grade } from "../../core/grade.js";
+import { callsIn } from "../../core/transcript.js";
 import { nameCall } from "../../graders/describe-call.js";
 import type { Played } from "../../runner/in-world.js";
 import { referenceProblems } from "../../suites/reference.js";
 import { advice, fault, graderBreaks, sentence } from "./findings.js";
-import { onlyAfterRule, type Solution, solutionOf } from "./solution.js";
+import { onlyAfterRule } from "./prerequisites.js";
+import { playSolution, type Solution } from "./solution.js";
 import type { Graded, Script, Stage } from "./stage.js";
 import type { Use } from "./unpaid.js";
 
@@ -17,11 +19,11 @@ export interface Passing {
 }
 
 const USES_OF_EXPECT: Record<string, Use> = {
-  actions: { state: true },
-  state: { state: true },
-  unchanged: { state: true },
-  calls: { calls: true },
-  says: { reply: true },
+  actions: { state: 1 },
+  state: { state: 1 },
+  unchanged: { state: 1 },
+  calls: { calls: 1 },
+  says: { reply: 1 },
 };
 
 /** No further call can make up for one that breaks these. */
@@ -43,8 +45,8 @@ export async function refusalFindings({ prepared, suite }: Stage): Promise<Check
 
 /** Grades the trial that the task's expectations describe. */
 export async function tryReference(stage: Stage): Promise<{ findings: CheckFinding[]; passing?: Passing }> {
-  const solution = await solutionOf(stage);
-  const played = await stage.play(solution.script);
+  const solution = await playSolution(stage);
+  const { script, played } = solution;
   const { interruption } = played.attempt;
   if (interruption) {
     const isCertain = solution.hasAllCalls;
@@ -62,10 +64,11 @@ export async function tryReference(stage: Stage): Promise<{ findings: CheckFindi
   const faults = unmet.filter(({ grader, status }) => !excused.has(grader) && (isFailed || status === "error"));
   if (faults.length > 0) return { findings: faults.map(faultOf) };
 
-  const findings = graded.status === "passed" ? [] : doubtful.flatMap((grade) => doubtOf(grade, stage, graded));
+  const findings =
+    graded.status === "passed" ? [] : doubtful.flatMap((grade) => doubtOf(grade, stage, solution, graded));
   return {
     findings,
-    passing: { script: solution.script, played, unmet: graded.status === "passed" ? new Set() : excused },
+    passing: { script, played, unmet: graded.status === "passed" ? new Set() : excused },
   };
 }
 
@@ -74,7 +77,8 @@ export function useOf(name: string, { uses }: Graded): Use {
 }
 
 /** Whether every agent that does as the task says would get this grade, whatever else it looks up and says. */
-function isFinal({ grader: name, call }: Grade, { prepared }: Stage, solution: Solution, graded: Graded): boolean {
+function isFinal({ grader: name, call }: Grade, stage: Stage, solution: Solution, graded: Graded): boolean {
+  const { prepared } = stage;
   const use = useOf(name, graded);
   if (use.reply) return false;
   const grader = prepared.graders.find((named) => named.name === name)?.grader;
@@ -82,7 +86,12 @@ function isFinal({ grader: name, call }: Grade, { prepared }: Stage, solution: S
   const rule = grader && onlyAfterRule(grader);
   if (rule) return !rule.where && (solution.hasAllCalls || (prepared.task.step === true && isOnCertainCall));
   if (use.transcript) return false;
-  if (PROHIBITIONS.some((kind) => kind in Object(grader?.settings))) return isOnCertainCall;
+  const settings = Object(grader?.settings);
+  if (PROHIBITIONS.some((kind) => kind in settings)) {
+    // They read the calls once. A predicate that reads them again, or may read an answer that no tool gave, wants more.
+    const lacksAnswer = !stage.runsCalls && settings.predicate?.length > 1;
+    return isOnCertainCall && use.calls === 1 && !lacksAnswer;
+  }
   return (!use.calls || (solution.hasAllCalls && solution.hasEndState)) && (!use.state || solution.hasEndState);
 }
 
@@ -95,15 +104,19 @@ function faultOf(grade: Grade): CheckFinding {
   }
   const remedy =
     grader === "actions"
-      ? "Make `actions` and `calls` agree. If the field differs from run to run, `ignore` it or give the environment a `now`."
+      ? "List every write that `calls` or an invariant demands in `actions`. If the field differs from run to run, `ignore` it or set `now`."
       : "Correct the task, or the grader.";
   return fault("reference-fails", `The reference fails "${grader}": ${sentence(reason)} ${remedy}`);
 }
 
 /** It says nothing where a made-up reply, or a task without a reference, explains the grade. */
-function doubtOf(grade: Grade, { prepared }: Stage, graded: Graded): CheckFinding[] {
-  if (grade.status === "error") return [advice("grader-breaks", graderBreaks(grade, "a trial made from `expect`"))];
+function doubtOf(grade: Grade, { prepared }: Stage, { script }: Solution, graded: Graded): CheckFinding[] {
   const { reply, transcript } = useOf(grade.grader, graded);
+  const lacksAnswers = callsIn(script.transcript).some(({ selfReported, held }) => selfReported || held);
+  if (grade.status === "error") {
+    const isExplained = lacksAnswers && (transcript || useOf(grade.grader, graded).calls);
+    return isExplained ? [] : [advice("grader-breaks", graderBreaks(grade, "a trial made from `expect`"))];
+  }
   const { actions, calls } = prepared.task.expect ?? {};
   if (reply || transcript || !(actions || (calls && grade.grader === "calls"))) return [];
   const reason = grade.reason ? ` ${sentence(grade.reason)}` : "";

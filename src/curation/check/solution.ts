@@ -1,13 +1,11 @@
 // The trial that a task's own expectations describe.
-import type { Grader } from "../../core/grade.js";
 import { copyAsJson, isObject, type Json } from "../../core/json.js";
 import type { Action, Expectation, ExpectedCall } from "../../core/task.js";
-import type { CallEntry } from "../../core/transcript.js";
+import { type CallEntry, callsIn } from "../../core/transcript.js";
 import { comparerFor, ruleFor } from "../../graders/arguments.js";
-import type { OnlyAfterOptions } from "../../graders/invariants/only-after.js";
-import { keyAt } from "../../graders/invariants/values.js";
 import { alternativesOf } from "../../graders/pattern.js";
-import { openingOf } from "../../runner/opening.js";
+import type { Played } from "../../runner/in-world.js";
+import { withPrerequisites } from "./prerequisites.js";
 import { scriptOf } from "./scripts.js";
 import type { Script, Stage } from "./stage.js";
 
@@ -16,6 +14,7 @@ type Planned = { call: CallEntry; certain: boolean };
 
 export interface Solution {
   script: Script;
+  played: Played;
   /** For each of the agent's calls, whether the task spells it out. */
   certain: boolean[];
   /** A right agent makes these calls and no others. */
@@ -24,28 +23,31 @@ export interface Solution {
   hasEndState: boolean;
 }
 
-export async function solutionOf(stage: Stage): Promise<Solution> {
+export async function playSolution(stage: Stage): Promise<Solution> {
   const { task } = stage.prepared;
-  const { expect = {} } = task;
-  const { actions, calls, match = "superset", unchanged, says = [], answer = [] } = expect;
+  const { actions, calls, match = "superset", unchanged, says = [], answer = [] } = task.expect ?? {};
   const isClosed = calls?.length === 0 || (calls !== undefined && (match === "strict" || match === "unordered"));
+  const reply = [says, answer].flat().join(". ") || "Here you are.";
 
   const listed = await listedCalls(stage, isClosed);
-  const planned = isClosed || task.step ? listed : withPrerequisites(stage, listed);
-  const reply = [says, answer].flat().join(". ") || "Here you are.";
+  const certainty = new Map(listed.map(({ call, certain }) => [call, certain]));
   const hasAllCalls = isClosed && listed.every(({ certain }) => certain);
   const ranOnlyCertain = listed.every(({ call, certain }) => certain || call.selfReported);
-  const made = planned.map(({ call }) => call);
-  return {
-    script: scriptOf(task, reply, made),
-    certain: planned.filter(({ call }) => !call.by).map(({ certain }) => certain),
-    hasAllCalls,
-    hasEndState: stage.runsCalls && (isClosed ? hasAllCalls : Boolean(actions || unchanged) && ranOnlyCertain),
-  };
-}
+  const hasEndState = stage.runsCalls && (isClosed ? hasAllCalls : Boolean(actions || unchanged) && ranOnlyCertain);
 
-export function onlyAfterRule({ settings }: Grader): OnlyAfterOptions | undefined {
-  return Object(settings).onlyAfter;
+  const play = async (runsAdded: boolean): Promise<Solution> => {
+    const own = [...certainty.keys()];
+    const made = isClosed || task.step ? own : withPrerequisites(stage.prepared, own, runsAdded);
+    const script = scriptOf(task, reply, made);
+    const played = await stage.play(script);
+    const agents = callsIn(made);
+    // The task may lack what an added call needs, such as the address that a customer is verified by.
+    const answered = callsIn(played.attempt.transcript);
+    if (runsAdded && agents.some((call, at) => !certainty.has(call) && answered[at]?.status !== "ok"))
+      return play(false);
+    return { script, played, certain: agents.map((call) => certainty.get(call) === true), hasAllCalls, hasEndState };
+  };
+  return play(stage.runsCalls);
 }
 
 /** `expect.actions` and `expect.calls` as one list, in which a call that both name comes once. */
@@ -104,33 +106,4 @@ function firstChoice(pattern: unknown): Json | undefined {
   if (Array.isArray(pattern)) return pattern.map((item) => firstChoice(item) ?? null);
   if (!isObject(pattern)) return pattern as Json;
   return Object.fromEntries(Object.entries(pattern).map(([key, field]) => [key, firstChoice(field) as Json]));
-}
-
-/** Reference actions describe an end state, so they need not list the look-ups that an `onlyAfter` demands. */
-function withPrerequisites({ prepared }: Stage, listed: Planned[]): Planned[] {
-  const rules = prepared.graders.flatMap(({ grader }) => onlyAfterRule(grader) ?? []);
-  const earlier = openingOf(prepared.task).entries.filter((entry) => entry.type === "call");
-  const planned: Planned[] = [];
-  const add = (next: Planned, chain: string[]): void => {
-    const { name, args, by } = next.call;
-    for (const { tool, needs, same = [] } of by ? [] : rules) {
-      const clears = (call: CallEntry): boolean =>
-        call.name === needs && call.status === "ok" && keyAt(call.args, same) === keyAt(args, same);
-      if (tool !== name || chain.includes(needs) || earlier.some(clears)) continue;
-      const call: CallEntry = {
-        type: "call",
-        name: needs,
-        args,
-        status: "ok",
-        result: null,
-        step: 1,
-        selfReported: true,
-      };
-      add({ call, certain: false }, [...chain, needs]);
-    }
-    planned.push(next);
-    if (!by) earlier.push(next.call);
-  };
-  for (const next of listed) add(next, [next.call.name]);
-  return planned;
 }

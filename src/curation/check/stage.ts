@@ -10,7 +10,7 @@ import type { Attempt } from "../../runner/attempt.js";
 import { gradeAttempt } from "../../runner/grade-attempt.js";
 import { inWorld, type Played } from "../../runner/in-world.js";
 import { replay } from "../../runner/replay.js";
-import { UNWATCHED } from "../../runner/watcher.js";
+import type { Watcher } from "../../runner/watcher.js";
 import type { PreparedSuite, PreparedTask } from "../../suites/prepared.js";
 import { type Use, unpaid } from "./unpaid.js";
 
@@ -25,6 +25,12 @@ export interface Graded {
   uses: Map<string, Use>;
 }
 
+/** How the process that hosts a check follows it, and stops it. */
+export interface Supervisor {
+  watcher: Watcher;
+  isStopped(): boolean;
+}
+
 /** Plays and grades scripts for one task with the code of a real trial, but asks no model. */
 export class Stage {
   readonly suite: PreparedSuite;
@@ -33,6 +39,7 @@ export class Stage {
   constructor(
     suite: PreparedSuite,
     readonly prepared: PreparedTask,
+    private readonly supervisor: Supervisor,
   ) {
     // A script takes no time or tokens, and says nothing of which calls an agent would make in one step.
     this.suite = { ...suite, limits: { toolCalls: suite.limits.toolCalls } };
@@ -46,10 +53,11 @@ export class Stage {
   }
 
   async play({ transcript, reply, context }: Script): Promise<Played> {
-    const { suite, prepared, request } = this;
+    const { suite, prepared, request, supervisor } = this;
+    if (supervisor.isStopped()) throw new Error("The check was stopped.");
     const steps = prepared.task.step ? transcript : oneByOne(transcript);
     const recording = { transcript: steps, reply, context, usage: null, costUsd: null, latencyMs: null };
-    const played = await inWorld(suite, request, UNWATCHED, (world) =>
+    const played = await inWorld(suite, request, supervisor.watcher, (world) =>
       withDeadline(
         replay(recording, prepared, world, request.trial, suite.limits),
         suite.outline.timeouts.harnessMs,
@@ -69,7 +77,12 @@ export class Stage {
       .filter(({ judge }) => judge?.standing !== "advisory")
       .map((named) => unpaid(named, uses));
     const { status, grades } = await gradeAttempt(this.suite, { ...this.prepared, graders }, this.request, played);
-    return { status, grades, uses };
+    // Under a threshold, the other graders may earn enough whatever a judge says.
+    const atWorst = grades.map(
+      (grade): Grade => (uses.get(grade.grader)?.model ? { ...grade, status: "fail", score: 0 } : grade),
+    );
+    const passesAnyway = !played.attempt.interruption && combineGrades(atWorst, this.suite.scoring).status === "passed";
+    return { status: passesAnyway ? "passed" : status, grades, uses };
   }
 
   /** The trial's status if these graders had not been able to tell. */

@@ -1,4 +1,5 @@
 import type { GradeDetails, Grader, GraderInput } from "../../core/grade.js";
+import { own } from "../../core/json.js";
 import { isPromise } from "../../core/promises.js";
 import type { NamedGrader } from "../../graders/apply.js";
 import { HEARING } from "../../graders/hearing.js";
@@ -6,11 +7,12 @@ import { HEARING } from "../../graders/hearing.js";
 /** What a grader turned to in one trial, and so what its grade can depend on. */
 export interface Use {
   model?: true;
-  calls?: true;
-  state?: true;
+  /** Here and below: how often it read that part of its input. */
+  calls?: number;
+  state?: number;
   /** It holds both words and calls. */
-  transcript?: true;
-  reply?: true;
+  transcript?: number;
+  reply?: number;
 }
 
 const USES = {
@@ -39,7 +41,8 @@ export function unpaid({ name, grader, invariant }: NamedGrader, uses: Map<strin
       { ...input, [HEARING]: { ask } },
       {
         get(target, key): unknown {
-          if (Object.hasOwn(USES, key)) use[USES[key as keyof typeof USES]] = true;
+          const part = own(USES, String(key));
+          if (part) use[part] = (use[part] ?? 0) + 1;
           return Reflect.get(target, key);
         },
       },
