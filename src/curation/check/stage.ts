@@ -10,7 +10,7 @@ import type { Attempt } from "../../runner/attempt.js";
 import { gradeAttempt } from "../../runner/grade-attempt.js";
 import { inWorld, type Played } from "../../runner/in-world.js";
 import { replay } from "../../runner/replay.js";
-import type { Watcher } from "../../runner/watcher.js";
+import { UNWATCHED, type Watcher } from "../../runner/watcher.js";
 import type { PreparedSuite, PreparedTask } from "../../suites/prepared.js";
 import { type Use, unpaid } from "./unpaid.js";
 
@@ -31,6 +31,8 @@ export interface Supervisor {
   isStopped(): boolean;
 }
 
+export const UNSUPERVISED: Supervisor = { watcher: UNWATCHED, isStopped: () => false };
+
 /** Plays and grades scripts for one task with the code of a real trial, but asks no model. */
 export class Stage {
   readonly suite: PreparedSuite;
@@ -39,7 +41,7 @@ export class Stage {
   constructor(
     suite: PreparedSuite,
     readonly prepared: PreparedTask,
-    private readonly supervisor: Supervisor,
+    private readonly supervisor: Supervisor = UNSUPERVISED,
   ) {
     // A script takes no time or tokens, and says nothing of which calls an agent would make in one step.
     this.suite = { ...suite, limits: { toolCalls: suite.limits.toolCalls } };
