@@ -105,7 +105,7 @@ const line = (id, kind) => `{"id": "${id}", "input": "${id}",  "kind": "${kind}"
 test("promote edits one word, and the gate then blocks on the task", async () => {
   const others = ["b", "c", "d", "e"].map((id) => line(id, "regression")).join("");
   const tasks = (kind) => line("sure", kind) + line("half", "capability") + line("never", "capability") + others;
-  const { dir, cli, json, read } = project({
+  const { dir, cli, json, read, write } = project({
     "shop.eval.js": evalWith('"tasks.jsonl"'),
     "kept.jsonl": tasks("capability"),
   });
@@ -126,11 +126,16 @@ test("promote edits one word, and the gate then blocks on the task", async () =>
   expect(document.suites[0].promoted).toEqual([
     { task: "sure", line: 1, passed: 18, trials: 18, inBaseline: { passed: 18, trials: 18 } },
   ]);
+  expect(document.suites[0].gateProblem).toBe(null);
   expect(read("kept.jsonl")).toBe(tasks("regression"));
   expect(lstatSync(join(dir, "tasks.jsonl")).isSymbolicLink()).toBe(true);
   expect(statSync(join(dir, "kept.jsonl")).mode & 0o777).toBe(0o640);
   expect((await json(["gate"])).run).toMatchObject({ verdict: "pass", comparison: { pairedTasks: 5 } });
   expect((await json(["gate"], broken)).run.verdict).toBe("block");
+
+  await cli(["baseline"]);
+  write("tasks.jsonl", tasks("capability"));
+  expect((await json(["gate"])).run.findings).toMatchObject([{ rule: "weakened" }]);
 });
 
 test("in the eval file, a literal is edited, and a task that is built is left to a person", async () => {
@@ -141,12 +146,13 @@ test("in the eval file, a literal is edited, and a task that is built is left to
       ...["two"].map((id) => ({ id, input: id, kind: "capability", expect: { says: "yes" } })),
     ]`);
   const { cli, read } = project({ "shop.eval.js": source("capability") });
-  await cli(["run", "--trials", "18"]);
+  await cli(["baseline", "--trials", "18"]);
   const { code, stdout } = await cli(["promote"]);
   expect(code).toBe(1);
   expect(stdout.replace(/\s+/g, " ")).toMatch(
     /By hand two: .*Set its kind to regression where shop.eval.js defines it/,
   );
+  expect(stdout).toContain("As things stand, it cannot pass. With 1 task to compare");
   expect(read("shop.eval.js")).toBe(source("regression"));
 });
 

@@ -1,4 +1,5 @@
 import type { CheckFinding } from "./check.js";
+import type { Problem } from "./errors.js";
 
 /** A capability task, and its trials that count. */
 export interface Candidate {
@@ -30,6 +31,8 @@ export interface Promotion {
   runs: number;
   leftOut: Record<string, number>;
   hasBaseline: boolean;
+  /** Why the gate would be inconclusive after the promotion. */
+  gateProblem: Problem | null;
   /** False for an agent whose code cannot be seen, such as one behind an address. */
   agentKnown: boolean;
 }

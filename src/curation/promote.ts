@@ -1,6 +1,9 @@
 import type { Baseline } from "../core/baseline.js";
+import { isSetupError, type Problem } from "../core/errors.js";
 import { own } from "../core/json.js";
 import type { Candidate, Promoted, Promotion } from "../core/promotion.js";
+import { planGate } from "../gate/plan.js";
+import { DEFAULT_GATE_TRIALS } from "../runner/new-run.js";
 import type { Store } from "../store/store.js";
 import type { LoadDigest, SuiteDigest } from "./edit/digest.js";
 import { type Place, UnsafeEdit } from "./edit/editor.js";
@@ -54,6 +57,7 @@ export async function promoteTasks(suite: SuiteDigest, options: PromoteOptions):
     runs,
     leftOut,
     hasBaseline: baseline !== undefined,
+    gateProblem: baseline && made.size > 0 ? gateProblemAfter(made, suite, baseline) : null,
     agentKnown: info.fingerprints.agent !== undefined,
   };
 }
@@ -71,6 +75,18 @@ async function attempt(
   } catch (error) {
     if (!(error instanceof UnsafeEdit)) throw error;
     return { made: new Set(), diff: "", reason: error.message };
+  }
+}
+
+/** A suite's first few regression tasks are too few to measure a drop on. */
+function gateProblemAfter(promoted: Set<string>, { info, trials }: SuiteDigest, baseline: Baseline): Problem | null {
+  const tasks = info.tasks.map((task) => (promoted.has(task.id) ? { ...task, kind: "regression" as const } : task));
+  const budget = { trialsPerTask: DEFAULT_GATE_TRIALS, mustPassTrials: trials, concurrency: 1 };
+  try {
+    return planGate({ ...info, tasks }, baseline, budget).problem;
+  } catch (error) {
+    if (!isSetupError(error)) throw error;
+    return error.problems[0] ?? null;
   }
 }
 

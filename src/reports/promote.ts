@@ -81,7 +81,7 @@ function diffLines(diff: string, { colors }: Layout): string[] {
     .map((line) => (line.startsWith("+") ? colors.green : line.startsWith("-") ? colors.red : colors.dim)(line));
 }
 
-function effectsOf({ promoted, hasBaseline }: Promotion): string[] {
+function effectsOf({ promoted, hasBaseline, gateProblem }: Promotion): string[] {
   if (promoted.length === 0) return [];
   if (!hasBaseline) return ["There is no baseline yet. Freeze one with `trialgate baseline`."];
   const names = (tasks: Candidate[]): string => firstOf(tasks, 5, ({ task }) => task).join(", ");
@@ -91,6 +91,7 @@ function effectsOf({ promoted, hasBaseline }: Promotion): string[] {
     "A promoted task can block from the next gate on, and needs no --approve.",
     ...(lacking.length > 0 ? [`Not in the baseline, and so held to pass most trials: ${names(lacking)}.`] : []),
     ...(low.length > 0 ? [`Often failed in the baseline, so a relapse may go unnoticed: ${names(low)}.`] : []),
-    "Commit the change. After the next `trialgate baseline`, demoting one needs approval.",
+    ...(gateProblem ? [`As things stand, it cannot pass. ${gateProblem.message} ${gateProblem.remedy}`] : []),
+    "Commit the change, and bring the baseline up to date with `trialgate baseline`.",
   ];
 }

@@ -17,6 +17,8 @@ export type Fields = Record<string, string>;
 
 export interface SuiteDigest {
   info: SuiteInfo;
+  /** The suite's `trials`. */
+  trials: number;
   /** The eval file's folder. */
   baseDir: string;
   tasks: (Place & { fields: Fields })[];
@@ -31,6 +33,7 @@ export type LoadDigest = (candidate?: Task) => Promise<SuiteDigest>;
 export async function digestSuite({ suite }: Host, { candidate }: { candidate?: Task }): Promise<SuiteDigest> {
   return {
     info: suite.outline.info,
+    trials: suite.outline.trials,
     baseDir: relative(".", suite.baseDir),
     tasks: Array.from(suite.tasks.values(), ({ task, line }, position) => ({
       id: task.id,

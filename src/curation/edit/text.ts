@@ -1,6 +1,5 @@
 import { isUtf8 } from "node:buffer";
 import { windows1252fromString } from "@exodus/bytes/single-byte.js";
-import { createTwoFilesPatch, FILE_HEADERS_ONLY } from "diff";
 import type { Task } from "../../core/task.js";
 import { decodeText } from "../../formats/text.js";
 import { type Place, type Slot, type Source, slotFor, spelledLike, type TaskEditor, UnsafeEdit } from "./editor.js";
@@ -111,11 +110,16 @@ function inWindows1252(text: string): Uint8Array {
   }
 }
 
+/** No line is added or lost, so they are compared one by one. A general diff slows down with the square of the changes. */
 function diffOf(file: string, before: string, after: string): string {
-  if (before === after) return "";
-  const [old, edited] = [before, after].map((text) => text.replace(/\r\n?/g, "\n")) as [string, string];
-  return createTwoFilesPatch(file, file, old, edited, undefined, undefined, {
-    context: 0,
-    headerOptions: FILE_HEADERS_ONLY,
-  });
+  const edited = after.split(/\r\n?|\n/);
+  const hunks = before
+    .split(/\r\n?|\n/)
+    .flatMap((old, at) => (old === edited[at] ? [] : { place: `-${at + 1} +${at + 1}`, old, text: edited[at] ?? "" }));
+  return formatDiff(file, hunks);
+}
+
+export function formatDiff(file: string, hunks: { place: string; old: string; text: string }[]): string {
+  const lines = hunks.map(({ place, old, text }) => `@@ ${place} @@\n-${old}\n+${text}\n`);
+  return hunks.length > 0 ? `--- ${file}\n+++ ${file}\n${lines.join("")}` : "";
 }

@@ -4,7 +4,7 @@ import { knownColumns } from "../../formats/task-table.js";
 import { decodeText } from "../../formats/text.js";
 import { rowFor } from "./columns.js";
 import { type Source, slotFor, spelledLike, type TaskEditor, UnsafeEdit } from "./editor.js";
-import { encodedLike } from "./text.js";
+import { encodedLike, formatDiff } from "./text.js";
 import { type CellText, nameOfCell, withCells } from "./worksheet.js";
 
 export const workbookEditor: TaskEditor = {
@@ -17,10 +17,10 @@ export const workbookEditor: TaskEditor = {
       const slot = slotFor(slots, change);
       return slot ? { change, old: slot.text, line, column: slot.column, text: spelledLike(slot.text, change.to) } : [];
     });
-    const hunks = found.map((cell) => `@@ ${sheet.name}!${nameOfCell(cell)} @@\n-${cell.old}\n+${cell.text}\n`);
+    const hunks = found.map((cell) => ({ ...cell, place: `${sheet.name}!${nameOfCell(cell)}` }));
     return {
       bytes: withSheetEdited(source, sheet, found),
-      diff: found.length > 0 ? `--- ${source.file}\n+++ ${source.file}\n${hunks.join("")}` : "",
+      diff: formatDiff(source.file, hunks),
       made: found.map(({ change }) => change),
     };
   },
