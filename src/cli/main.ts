@@ -2,7 +2,7 @@
 import { warmUpWorker } from "./workers.js";
 
 // A worker takes as long to start as everything else together, so it starts before the rest is even loaded.
-if (["run", "gate", "baseline", "grade", "plan"].includes(process.argv[2] ?? "")) warmUpWorker();
+if (["run", "gate", "baseline", "grade", "plan", "check"].includes(process.argv[2] ?? "")) warmUpWorker();
 
 const { main } = await import("./program.js");
 const exitCode = await main(process.argv.slice(2));
