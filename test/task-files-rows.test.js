@@ -117,10 +117,13 @@ test("a row without an id is named by what it asks, whatever the format, order, 
 });
 
 test("a mapping names columns, and gives an input and an expectation for every row", async () => {
-  const file = pathOf("t.csv", "Liste\nNr;Name;Text;Betrag;Notiz;Art\n7;Ada;{{x}}?;1.200;#NV;capability\n");
+  const file = pathOf(
+    "t.csv",
+    "Liste\nNr;Name;Text;Betrag;Notiz;Art;Seit\n7;Ada;{{x}}?;1.200;#NV;capability;04.03.2026\n",
+  );
   const mapping = {
-    columns: { Nr: "id", Notiz: "ignore", art: "kind" },
-    input: "{{name}} asks: {{text}} \\{{y}}",
+    columns: { Nr: "id", Text: "input", Notiz: "ignore", art: "kind" },
+    input: "{{name}} asks: {{question}} \\{{y}}",
     expect: { calls: [{ name: "refund", args: { amount: "{{betrag}}", orderId: "{{nr}}" } }] },
     decimal: ",",
   };
@@ -130,7 +133,7 @@ test("a mapping names columns, and gives an input and an expectation for every r
       kind: "capability",
       input: "Ada asks: {{x}}? {{y}}",
       expect: { calls: [{ name: "refund", args: { amount: 1200, orderId: "7" } }] },
-      data: { name: "Ada", text: "{{x}}?", betrag: 1200 },
+      data: { name: "Ada", betrag: 1200, seit: "2026-03-04" },
     },
   ]);
   expect(await columnOfField(file, "kind", mapping)).toBe("Art");
@@ -151,6 +154,8 @@ test("the tool's schema types the arguments", async () => {
     { amount: 0.125, orderId: "01" },
     { a: 40, b: "007" },
   ]);
+  const days = "question;tool;args.day\na;REFUND;31/01/2027\nb;Refund;Jan 31, 2027\nc;refund;2027/1/31";
+  expect(await argsOf("t.csv", days)).toEqual(Array(3).fill({ day: "2027-01-31" }));
   const yaml =
     "- query: a\n  tool: refund\n  args: &a { orderId: 1.10, amount: 40 }\n- query: b\n  tool: refund\n  args: { <<: *a, orderId: 5 }";
   expect(await argsOf("t.yml", yaml)).toEqual([
@@ -212,6 +217,10 @@ test.for([
   ["t.yaml", "- input: a\n  expect: { state: { balance: 12.50 } }", /12.50 could be a number or a text/],
   ["t.yaml", `a0: &a0 [x]\n${bomb}`, /aliases repeat too many/],
   ["t.yaml", "- &a { input: a, data: *a }", /never end/],
+  ["t.yaml", "mustPass: true\ntasks: [Hi]", /mustPass: It stands beside the list/],
+  ["t.yaml", "- input: Hi\n  assert: [{ type: contains }]", /column "assert".*\n.*looks like a check/],
+  ["t.yaml", "- input: Hi\n  args:\n    amount: {{x}}", /:3: .*\n.*begins with {{/],
+  ["t.csv", 'question;tool;args;Sum\na;refund;{"amount": {{sum}}};1,200', /column "Sum": 1,200 could mean/],
   ["t.md", "- Why?\n  - Because.", /:2: This item is inside another/],
   ["t.csv", "question,__expected\na,javascript:process.exit(1)", /:2: column "__expected": .*never run/],
   ["t.csv", "question,__expected\na,contians:b", /"contians" is not supported.\n.*Did you mean "contains"/],
@@ -223,6 +232,7 @@ test.for([
 });
 
 test.for([
+  [{ input: "{{note}}" }, /column "question": It holds the user's message, but/],
   [{ colums: {} }, /Did you mean "columns"/],
   [{ columns: { note: "inptu" } }, /"inptu", which is no part of a task/],
   [{ columns: { notes: "reason" } }, /no such column.\n.*Did you mean "note"/],

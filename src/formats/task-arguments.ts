@@ -1,7 +1,9 @@
 // Gives the values of expected arguments the types that the tool's schema asks for.
+import { isSetupError, SetupError } from "../core/errors.js";
 import { isObject, type JsonObject, own, preview } from "../core/json.js";
 import type { Untyped } from "../core/transcript.js";
 import {
+  dayOf,
   flagOf,
   isoDate,
   jsonIn,
@@ -19,7 +21,8 @@ import {
 export function typed(value: unknown, schema?: Untyped, root: Untyped = schema): unknown {
   if (value === null || value === undefined) return value;
   const options = optionsOf(schema, root);
-  if (typeof value !== "object" || value instanceof Written) return scalar(value, options, root);
+  if (typeof value !== "object") return scalar(value, options, root);
+  if (value instanceof Written) return inItsColumn(value, () => scalar(value, options, root));
   if (Array.isArray(value)) {
     const list = options.find(({ items, prefixItems }) => items ?? prefixItems);
     const tuple = list?.prefixItems ?? (Array.isArray(list?.items) ? list.items : []);
@@ -32,6 +35,16 @@ export function typed(value: unknown, schema?: Untyped, root: Untyped = schema):
     return all.length > 1 ? { anyOf: all } : all[0];
   };
   return Object.fromEntries(Object.entries(value).map(([key, part]) => [key, typed(part, schemaOf(key), root)]));
+}
+
+function inItsColumn({ heading }: Written, read: () => unknown): unknown {
+  try {
+    return read();
+  } catch (error) {
+    throw isSetupError(error)
+      ? new SetupError(error.problems.map((problem) => ({ ...problem, place: heading })))
+      : error;
+  }
 }
 
 /** The schema's alternatives, with references followed. */
@@ -81,7 +94,8 @@ function stringOf(text: string, options: Untyped[]): string {
     values?.includes(text) || (pattern !== undefined && new RegExp(pattern, "u").test(text));
   if (date !== text) return options.some(isAsked) ? text : date;
   if (options.some(({ format }) => format === "date") && !/^\d{4}-\d\d-\d\d$/.test(text)) {
-    refuse(`${preview(text, 40)} is not a date with one meaning.`, "Write it as 2027-01-31 or 31.01.2027.");
+    const remedy = "Write it as 2027-01-31 or 31.01.2027.";
+    return dayOf(text) ?? refuse(`${preview(text, 40)} is not a date with one meaning.`, remedy);
   }
   return withAllDigits(text);
 }
@@ -97,8 +111,8 @@ function untyped(written: Written): unknown {
 
 /** A cell of arguments: JSON, or pairs such as `orderId=A-1; amount=40`. */
 export function argumentsIn(value: unknown, decimal: string | undefined): unknown {
+  if (looksLikeJson(value)) return jsonIn(value);
   if (typeof value !== "string") return value;
-  if (looksLikeJson(value) && !value.startsWith("{{")) return jsonIn(value);
   const pairs = value.replace(/;$/, "").split(/\s*[;,\n]\s*(?=[\p{L}_][\p{L}\p{N}_-]*\s*[=:](?!\/\/))/u);
   const entries = pairs.map((pair) => {
     const [, name, text = ""] = /^([\p{L}_][\p{L}\p{N}_-]*)\s*[=:]\s*(.+)$/su.exec(pair) ?? [];

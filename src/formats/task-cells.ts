@@ -10,6 +10,8 @@ export class Written {
     readonly text: string,
     /** The decimal sign, if it is known. */
     readonly decimal?: string,
+    /** The column that it comes from, if it may be used in another. */
+    readonly heading?: string,
   ) {}
 
   toString(): string {
@@ -95,19 +97,42 @@ export function isoDate(text: string): string {
   return hour ? `${date}T${hour.padStart(2, "0")}${minute}${second}` : date;
 }
 
+const MONTHS = "jan feb m[aä]r apr ma[iy] jun jul aug sep o[ck]t nov de[cz]"
+  .split(" ")
+  .map((name) => new RegExp(`^${name}`, "i"));
+
+/** The one day that a date in any order stands for; undefined for 01/02/2027, which stands for two. */
+export function dayOf(text: string): string | undefined {
+  const parts = text.split(/[\s,./-]+/);
+  const year = parts.find((part) => /^[12]\d{3}$/.test(part));
+  const [first = "", second = "", ...more] = parts.filter((part) => part !== year);
+  const monthIn = (part: string): number => MONTHS.findIndex((name) => name.test(part)) + 1 || Number(part);
+  const orders =
+    parts[0] === year
+      ? [[first, second]]
+      : [
+          [first, second],
+          [second, first],
+        ];
+  const days = orders.map(([month = "", day]) => isoDate(`${day}.${monthIn(month)}.${year}`));
+  const [only, other] = new Set(days.filter((day) => /^\d{4}-/.test(day)));
+  return other === undefined && more.length === 0 ? only : undefined;
+}
+
 /** A cell's value where nothing says which type it has: the same in whichever country the file was saved. */
 export function plainValue(written: Written): string | number | boolean {
   const { text } = written;
   if (/^(?:true|false|wahr|falsch)$/i.test(text)) return flagOf(text);
   // A leading zero or plus, an exponent or a space marks an id or a phone number.
-  if (!/^-?(?!0\d)\d[\d.,]*(?: \d\d?:[\d:]+)?$/.test(text)) return text;
+  if (!/^[-−]?(?!0\d)\d(?:[\d.,]*|[\d\s'’]+[.,]\d+)$/.test(text)) return isoDate(text);
   const [reading, other] = readingsOf(written);
   if (reading === undefined) return isoDate(text);
   const mayBeAddress = /^\d+(?:\.\d+){2,}$/.test(text) && !written.decimal;
   return other !== undefined || mayBeAddress ? text : (exactNumber(reading) ?? reading);
 }
 
-export const looksLikeJson = (value: unknown): value is string => typeof value === "string" && /^[[{]/.test(value);
+export const looksLikeJson = (value: unknown): value is string =>
+  typeof value === "string" && /^(?:\[|\{(?!\{))/.test(value);
 
 const STRING_OR_PLACEHOLDER = new RegExp(`("(?:[^"\\\\]|\\\\.)*")|${PLACEHOLDER.source}`, "gu");
 

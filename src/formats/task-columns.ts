@@ -85,11 +85,29 @@ export interface ColumnRules {
   mapped: Map<string, string>;
   /** The spelling of each placeholder, by its loose name. */
   placeholders: Map<string, string>;
-  /** The suite gives the input as a template. */
-  hasTemplate: boolean;
   /** JSON or YAML, where a row may be a task in our own form. */
   isNested: boolean;
   headings?: Record<string, string>;
+}
+
+export const isExpectation = ({ field }: Column): boolean =>
+  field === "tool" || field === "args" || field.startsWith("expect");
+
+/** Such as `kind` or `args.amount`. */
+export const targetIn = ({ field, key }: Column): string => (key === undefined ? field : `${field}.${key}`);
+
+const placeholderColumns = new WeakMap<Column[], Map<string, Column | undefined>>();
+
+/** The column that a placeholder stands for: by its heading, or by any name of what it holds. */
+export function columnNamed(name: string, columns: Column[]): Column | undefined {
+  const found = placeholderColumns.get(columns) ?? new Map<string, Column | undefined>();
+  if (!found.has(name)) {
+    const [loose, target] = [looseName(name), targetOf(name)];
+    const headed = columns.find((column) => looseName(column.name) === loose);
+    found.set(name, headed ?? columns.find((column) => column.key === name || targetIn(column) === target));
+    placeholderColumns.set(columns, found);
+  }
+  return found.get(name);
 }
 
 export function columnsOf(names: string[], rules: ColumnRules): Column[] {
@@ -111,7 +129,7 @@ export function columnsOf(names: string[], rules: ColumnRules): Column[] {
     const isMeant = mapped.has(loose) || placeholders.has(loose);
     if (isOwnForm && !isMeant && (!target || isRespelt(name, at))) return { name, heading, field: "stray" };
     if (target === undefined) return { ...data, doubt: isMeant ? undefined : doubtAbout(loose, mapped) };
-    if ((target === "data" && mapped.has(loose)) || (target === "input" && rules.hasTemplate)) return data;
+    if (target === "data" && mapped.has(loose)) return data;
     const [, field = target, key] = /^(data|args)\.(.+)$/.exec(target) ?? [];
     return { name, heading, field, key };
   });

@@ -68,7 +68,8 @@ export async function readTasks(
   const { format, records, settings } = sheet;
   const isMapped = options.columns ?? options.input ?? options.expect;
   if (format === "json" && !isMapped && records.every(({ cells }) => isFinished(cells))) {
-    return { rows: records.map(({ cells, line }) => ({ task: cells, line })), settings };
+    const rows = records.map(({ cells, line }) => ({ task: cells, line }));
+    return { rows, settings: settings?.tasks ? undefined : settings };
   }
   return { rows: (await import("./task-mapping.js")).rowsOf(sheet, file, options), settings };
 }
@@ -87,9 +88,12 @@ export async function columnOfField(
   mapping: TaskMapping = {},
 ): Promise<string | undefined> {
   const sheet = await readSheet(file, mapping);
-  const [{ rulesOf }, { columnsOf }] = await Promise.all([import("./task-mapping.js"), import("./task-columns.js")]);
+  const [{ rulesOf }, { columnsOf, targetIn }] = await Promise.all([
+    import("./task-mapping.js"),
+    import("./task-columns.js"),
+  ]);
   const rules = rulesOf(sheet, mapping);
   const layouts = new Set(sheet.records.map(({ cells }) => JSON.stringify(isObject(cells) ? Object.keys(cells) : [])));
   const columns = [...layouts].flatMap((names) => columnsOf(JSON.parse(names), rules));
-  return columns.find((column) => (column.key ? `${column.field}.${column.key}` : column.field) === field)?.heading;
+  return columns.find((column) => targetIn(column) === field)?.heading;
 }

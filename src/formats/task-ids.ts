@@ -30,7 +30,9 @@ function idOf({ input, messages, user, context, state, faults, step }: Task): st
   const setting = [messages, user, context, state, faults, step || undefined];
   const asked = `${input ?? ""}${setting.some((part) => part !== undefined) ? stringify(setting) : ""}`;
   const words = typeof input === "string" ? (input.slice(0, 60).normalize("NFC").toLowerCase().match(WORDS) ?? []) : [];
-  return [...words.slice(0, 4), hash("sha256", asked.normalize("NFC"), "hex").slice(0, 10)].join("-");
+  return [...words.slice(0, 4), hash("sha256", asked.normalize("NFC").replace(/\s+/g, " "), "hex").slice(0, 10)].join(
+    "-",
+  );
 }
 
 function contentOf({ task, checks }: TaskRow): string {

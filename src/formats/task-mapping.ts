@@ -1,11 +1,12 @@
 import { type Problem, SetupError, suggest } from "../core/errors.js";
 import { isObject } from "../core/json.js";
 import { looseName } from "./table-grid.js";
-import { type Column, type ColumnRules, columnsOf, FIELDS } from "./task-columns.js";
+import { type Column, type ColumnRules, columnNamed, columnsOf, FIELDS, targetIn } from "./task-columns.js";
 import type { ReadOptions, TaskRow } from "./task-file.js";
 import { giveIds } from "./task-ids.js";
 import { isFinished, type TaskMapping } from "./task-options.js";
-import { RowReader } from "./task-row.js";
+import { rowOf } from "./task-row.js";
+import { RowCells } from "./task-row-cells.js";
 import { placeholdersIn, type TaskSheet } from "./task-sheet.js";
 
 const ASKING = ["input", "messages", "conversation", "user"];
@@ -15,6 +16,7 @@ const REPEATABLE = ["check", "option", "ignore", "stray"];
 export function rowsOf(sheet: TaskSheet, file: string, options: ReadOptions): TaskRow[] {
   const rules = rulesOf(sheet, options);
   const isUntouched = sheet.format === "json" && !options.input && !options.expect && rules.mapped.size === 0;
+  const source = { sheet, options, hasPlaceholders: rules.placeholders.size > 0 };
   const layouts = new Map<string, { columns: Column[]; line?: number }>();
   const tableNames = sheet.header && Object.keys(sheet.header.headings);
   const layoutOf = (cells: object, line: number | undefined): Column[] => {
@@ -28,11 +30,11 @@ export function rowsOf(sheet: TaskSheet, file: string, options: ReadOptions): Ta
   const rows = sheet.records.map(({ cells: given, line }): TaskRow => {
     const cells = typeof given === "string" ? { question: given } : given;
     if (!isObject(cells) || (isUntouched && isFinished(cells))) return { task: cells, line };
-    const row = new RowReader(cells, line, layoutOf(cells, line), sheet, options).read();
+    const row = rowOf(new RowCells(cells, layoutOf(cells, line), source), line);
     if (typeof given === "string") row.columns = undefined;
     return row;
   });
-  const problems = checkColumns([...layouts.values()], sheet, options);
+  const problems = [...checkSettings(sheet), ...checkColumns([...layouts.values()], sheet, options)];
   if (problems.length > 0) throw new SetupError(problems.map((problem) => ({ file, ...problem })));
   giveIds(rows);
   return rows;
@@ -50,16 +52,23 @@ export function rulesOf(sheet: TaskSheet, mapping: TaskMapping): ColumnRules {
   return {
     mapped: new Map(mapped.map(([name, field]) => [looseName(name), field])),
     placeholders: new Map(Array.from(placeholders, (name) => [looseName(name), name])),
-    hasTemplate: mapping.input !== undefined,
     isNested: sheet.format === "json" || sheet.format === "yaml",
     headings: sheet.header?.headings,
   };
 }
 
-const NO_RULES: ColumnRules = { mapped: new Map(), placeholders: new Map(), hasTemplate: false, isNested: false };
+const NO_RULES: ColumnRules = { mapped: new Map(), placeholders: new Map(), isNested: false };
 
 export function placeholdersOf({ input, expect }: TaskMapping): string[] {
   return placeholdersIn(JSON.stringify([input, expect]));
+}
+
+/** Beside the list, these look as if they applied to every task. */
+function checkSettings({ settings = {} }: TaskSheet): Problem[] {
+  const remedy = "Put it in each task, or use `expect` in `tasks`, or the suite's `graders`.";
+  return ["expect", "mustPass", "graders", "assert", "defaultTest"]
+    .filter((key) => settings[key] !== undefined)
+    .map((place) => ({ place, message: "It stands beside the list of tasks, where nothing would read it.", remedy }));
 }
 
 /** What is wrong with a column is said once, not for each row. */
@@ -86,9 +95,13 @@ function checkColumns(
       const { heading, field, key, doubt } = column;
       const remedy = `${doubt} If it is only data, write columns: { ${JSON.stringify(heading)}: "data" } in \`tasks\`.`;
       if (doubt) add(line, heading, `"${heading}" is not a known column.`, remedy);
+      if (field === "input" && input && !placeholdersIn(input).some((name) => columnNamed(name, columns) === column)) {
+        const use = `Put {{${heading}}} into it, or map the column to "data" in \`columns\`.`;
+        add(line, heading, "It holds the user's message, but `input` in `tasks` leaves it out.", use);
+      }
       const first = columns.find((other) => other.field === field && other.key === key);
       if (first === column || REPEATABLE.includes(field)) continue;
-      const message = `It holds \`${key ? `${field}.${key}` : field}\`, and so does "${first?.heading}".`;
+      const message = `It holds \`${targetIn(column)}\`, and so does "${first?.heading}".`;
       add(line, heading, message, 'Remove one of them, or map it to "data" or "ignore" in `columns`.');
     }
   }

@@ -4,6 +4,7 @@ import type { CannedTool } from "../core/task.js";
 import type { EarlierCall, Message, Untyped } from "../core/transcript.js";
 import { readAgentMessages } from "./agent-messages.js";
 import { argsOf } from "./chat-transcript.js";
+import { typed } from "./task-arguments.js";
 import { refuse, textOf } from "./task-cells.js";
 
 const isOwnMessage = (message: unknown): boolean =>
@@ -16,7 +17,7 @@ export function messagesIn(given: unknown): Message[] {
   if (!Array.isArray(given))
     refuse(`${preview(given, 40)} is not a list of messages.`, 'Write [{ "role": …, "content": … }].');
   const list = given.map(withPlainParts);
-  if (list.every(isOwnMessage)) return list;
+  if (list.every(isOwnMessage)) return typed(list) as Message[];
   const { transcript, unreadable } = readAgentMessages(list);
   // An image would be left out, and the task would ask something else.
   const [at] = [...unreadable, list.findIndex(hasMedia)];
@@ -84,7 +85,7 @@ export function toolsIn(definitions: unknown, response: unknown): Record<string,
 export function callIn(call: Untyped): unknown {
   if (typeof call === "string") return { name: call };
   if (Array.isArray(call)) return call.map(callIn);
-  if (!isObject(call as unknown)) return call;
+  if (!isObject(call as unknown) || !(call.function ?? call.arguments ?? call.type)) return call;
   const { name, arguments: sent, type, id, tool_call_id, ...rest } = call.function ?? call;
   return sent === undefined ? { name, ...rest } : { name, args: argsOf(sent) as JsonObject, ...rest };
 }

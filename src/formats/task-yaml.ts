@@ -118,6 +118,7 @@ function startsOf(events: Event[], source: string): Map<string | symbol, number[
       if (dropped)
         YAMLException.throwAt(source, event.valueEnd, `it takes "${dropped}" for a comment, and would drop it`);
     } else {
+      if (source.startsWith("{{", start)) YAMLException.throwAt(source, start, "a placeholder needs quotes");
       const items = event.type === EVENT_ID.SEQUENCE && open.length <= 2 ? [] : undefined;
       if (items && (open.length === 1 || !open[1]?.items))
         documents.at(-1)?.set(open.length === 1 ? ITEMS : key, items);
