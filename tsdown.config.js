@@ -1,6 +1,7 @@
 import license from "rollup-plugin-license";
 import { defineConfig } from "tsdown";
 import { chunkOf } from "./scripts/chunks.js";
+import { noticesOf } from "./scripts/licenses.js";
 
 // Everything but esbuild and libsql is bundled, which halves the start-up time; features load as separate chunks.
 export default defineConfig({
@@ -18,5 +19,5 @@ export default defineConfig({
   },
   inputOptions: { preserveEntrySignatures: "allow-extension" },
   checks: { pluginTimings: false },
-  plugins: [license({ thirdParty: { output: "dist/THIRD-PARTY-LICENSES.txt" } })],
+  plugins: [license({ thirdParty: { output: { file: "dist/THIRD-PARTY-LICENSES.txt", template: noticesOf } } })],
 });
