@@ -2,6 +2,7 @@ import type { AgentInput } from "../../core/agent.js";
 import { SetupError } from "../../core/errors.js";
 import { openRoute } from "../loopback.js";
 import type { OnCalls } from "./asked-calls.js";
+import { dispatcherFor } from "./company-proxy.js";
 import { relay, type Upstream } from "./relay.js";
 import { currentTape } from "./scope.js";
 import { standInKeys, VENDORS, type Vendor } from "./vendors.js";
@@ -18,6 +19,8 @@ export async function proxyVariables(
   const isReplay = currentTape()?.mode === "replay";
   const upstreams = new Map(VENDORS.flatMap((vendor) => upstreamsOf(vendor, env, isReplay)));
   if (upstreams.size === 0) return {};
+  if (!isReplay)
+    for (const upstream of upstreams.values()) upstream.dispatcher = await dispatcherFor(upstream.base, env);
 
   const route = await openRoute((request, response, rest) => {
     const [, variable = "", path = ""] = /^\/(\w+)([/?].*)?$/.exec(rest) ?? [];

@@ -5,9 +5,10 @@ import type { Recorder } from "../../core/agent.js";
 import { InfraError, messageOf, SetupError } from "../../core/errors.js";
 import { isObject, type Json } from "../../core/json.js";
 import { redactText } from "../../privacy/secrets.js";
-import { asOutage } from "../outage.js";
+import { asOutage, causesOf } from "../outage.js";
 import { Patience, RATE_LIMIT_PATIENCE_MS } from "../patience.js";
 import { AskedCalls, type OnCalls } from "./asked-calls.js";
+import type { Dispatcher } from "./company-proxy.js";
 import { keepCredentials } from "./credentials.js";
 import { endToEnd, isEventStream } from "./headers.js";
 import { isUsageOnly, jsonIn, modelAskedBy, Tally } from "./model-calls.js";
@@ -17,6 +18,7 @@ import type { Vendor } from "./vendors.js";
 export interface Upstream {
   vendor: Vendor;
   base: URL;
+  dispatcher?: Dispatcher;
 }
 
 const MAX_QUOTED = 300;
@@ -27,7 +29,7 @@ const originsThatRefuseUsage = new Set<string>();
 export async function relay(
   request: IncomingMessage,
   response: ServerResponse,
-  { vendor, base }: Upstream,
+  { vendor, base, dispatcher }: Upstream,
   path: string,
   record: Recorder,
   onCalls?: OnCalls,
@@ -42,7 +44,7 @@ export async function relay(
   response.on("close", () => response.writableFinished || hangUp.abort());
   const send = (content: Buffer | string): Promise<Answered> => {
     const init = { method: request.method, headers, body: content.length > 0 ? content : undefined };
-    return ask(url, { ...init, redirect: "manual", signal: hangUp.signal }, vendor, record);
+    return ask(url, { ...init, dispatcher, redirect: "manual", signal: hangUp.signal }, vendor, record);
   };
 
   const tally = new Tally();
@@ -95,7 +97,7 @@ export async function relay(
     }
   } catch (error) {
     const isAbandoned = hangUp.signal.aborted;
-    const why = messageOf((error as Error).cause ?? error);
+    const why = messageOf(causesOf(error).at(-1) ?? error);
     if (!isAbandoned) record.modelTrouble(new InfraError(`Lost connection to ${url.host}: ${why}`));
     if (isAnswered || isAbandoned) await charge();
     response.destroy();
