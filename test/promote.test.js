@@ -1,4 +1,4 @@
-import { chmodSync, lstatSync, statSync, symlinkSync } from "node:fs";
+import { chmodSync, lstatSync, readdirSync, statSync, symlinkSync } from "node:fs";
 import { join } from "node:path";
 import { describe, expect, onTestFinished, test } from "vitest";
 import { healthFindings } from "../src/curation/health.ts";
@@ -79,6 +79,11 @@ describe("advice from stored runs", () => {
     expect(await rulesAfter(...runs)).toEqual(rules);
   });
 
+  test("old failures count however many runs follow", async () => {
+    const later = Array.from({ length: 100 }, () => ["p"]);
+    expect(await rulesAfter(["f".repeat(12)], ...later)).toEqual([]);
+  });
+
   test.each([
     ["another agent", { fingerprints: { ...fingerprints, agent: "b" } }],
     ["other graders", { fingerprints: { ...fingerprints, graders: {} } }],
@@ -133,8 +138,10 @@ test("promote edits one word, and the gate then blocks on the task", async () =>
   expect((await json(["gate"])).run).toMatchObject({ verdict: "pass", comparison: { pairedTasks: 5 } });
   expect((await json(["gate"], broken)).run.verdict).toBe("block");
 
-  await cli(["baseline"]);
-  write("tasks.jsonl", tasks("capability"));
+  // With a new task, `baseline` does not run them all.
+  write("tasks.jsonl", tasks("regression") + line("new", "regression"));
+  expect((await json(["baseline"])).run.tasks).toBe(2);
+  write("tasks.jsonl", tasks("capability") + line("new", "regression"));
   expect((await json(["gate"])).run.findings).toMatchObject([{ rule: "weakened" }]);
 });
 
@@ -156,14 +163,29 @@ test("in the eval file, a literal is edited, and a task that is built is left to
   expect(read("shop.eval.js")).toBe(source("regression"));
 });
 
-test("an edit that would change another task too is taken back", async () => {
-  const source = evalWith(`[{ id: "one", kind: "capability", input: "a", expect: { says: "yes" } }]
-    .flatMap((task) => [task, { ...task, id: "twin", input: "never" }])`);
-  const { cli, json, read } = project({ "shop.eval.js": source });
+test("two promotions at once are both made", async () => {
+  const tasks = (kind) => line("a", kind) + line("b", kind);
+  const { cli, read } = project({ "shop.eval.js": evalWith('"tasks.jsonl"'), "tasks.jsonl": tasks("capability") });
   await cli(["run", "--trials", "18"]);
+  await Promise.all(["a", "b"].map((id) => cli(["promote", "--task", id])));
+  expect(read("tasks.jsonl")).toBe(tasks("regression"));
+});
+
+test("an edit that would change another task too is never made, even if the command is killed", async () => {
+  const source = evalWith(`[{ id: "one", kind: "capability", input: "a", expect: { says: "yes" } }]
+    .flatMap((task) => [task, { ...task, id: "twin", input: "never" }])
+    .map((task) => (task.kind === "regression" && console.log("verifying"), task))`);
+  const { dir, cli, json, read, start } = project({ "shop.eval.js": source });
+  await cli(["run", "--trials", "18"]);
+  const { child, output, done } = start(["promote"]);
+  child.stderr.on("data", () => output.stderr.includes("verifying") && child.kill("SIGKILL"));
+  expect((await done).stderr).toContain("verifying");
+  expect(read("shop.eval.js")).toBe(source);
+
   const { code, document } = await json(["promote"]);
   expect(code).toBe(1);
   expect(document.suites[0]).toMatchObject({ promoted: [], diff: "", byHand: [{ task: "one" }] });
   expect(document.suites[0].byHand[0].reason).toContain('`kind` of "twin"');
   expect(read("shop.eval.js")).toBe(source);
+  expect(readdirSync(dir)).toEqual([".trialgate", "node_modules", "shop.eval.js"]);
 });

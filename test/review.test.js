@@ -1,4 +1,5 @@
-import { readFileSync } from "node:fs";
+import { chmodSync, readFileSync, renameSync, statSync, symlinkSync } from "node:fs";
+import { join } from "node:path";
 import { expect, test } from "vitest";
 import { addDrafts, readDrafts, readRejectedDrafts } from "../src/curation/drafts.ts";
 import { project } from "./support.js";
@@ -35,15 +36,17 @@ test("only an accepted draft reaches a run, and a rejected one is not drafted ag
 
 test("a draft is checked like any task, and a mistyped id changes nothing", async () => {
   const wrong = [draft("tool", { expect: { calls: [{ name: "refnd" }] } }), draft("first"), draft("fine")];
+  wrong.push(draft("idle", { expect: { unchanged: true } }));
   const { dir, cli, read } = await shop(wrong);
   expect((await cli(["review", "--accept", "fine", "--reject", "tol"])).stderr).toContain('Did you mean "tool"?');
   expect(read("tasks.jsonl")).toBe(FIRST);
 
-  const { code, stderr } = await cli(["review", "--accept", "tool", "--accept", "first", "--accept", "fine"]);
+  const { code, stderr } = await cli(["review", ...idsOf(wrong).flatMap((id) => ["--accept", id])]);
   expect(code).toBe(3);
   expect(stderr).toMatch(/shop.drafts.json: task "tool"[\s\S]*Did you mean "refund"[\s\S]*Duplicate id/);
+  expect(stderr).toContain('task "idle": An agent that does and says nothing passes.');
   expect(read("tasks.jsonl")).toBe(FIRST + lineOf(draft("fine")));
-  expect(idsOf(await readDrafts(dir, "shop"))).toEqual(["tool", "first"]);
+  expect(idsOf(await readDrafts(dir, "shop"))).toEqual(["tool", "first", "idle"]);
 });
 
 test("after a kill between the two files, the draft counts as accepted and is not doubled", async () => {
@@ -64,6 +67,17 @@ test("two reviews at once lose nothing", async () => {
       .sort(),
   ).toEqual(["a", "b", "first"]);
   expect(await readDrafts(dir, "shop")).toEqual([]);
+});
+
+test("a drafts file keeps its link and its mode", async () => {
+  const { dir } = await shop([draft("a")]);
+  const [link, kept] = [join(dir, "shop.drafts.json"), join(dir, "kept.json")];
+  renameSync(link, kept);
+  symlinkSync(kept, link);
+  chmodSync(kept, 0o600);
+  await addDrafts(dir, "shop", [draft("b")]);
+  expect(JSON.parse(readFileSync(kept)).drafts).toHaveLength(2);
+  expect(statSync(kept).mode & 0o777).toBe(0o600);
 });
 
 test("drafts of format version 1 open", async () => {

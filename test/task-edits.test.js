@@ -1,5 +1,5 @@
-import { readFileSync } from "node:fs";
-import { join } from "node:path";
+import { appendFileSync, linkSync, readdirSync, readFileSync } from "node:fs";
+import { dirname, join } from "node:path";
 import { strFromU8, unzipSync } from "fflate";
 import { describe, expect, test } from "vitest";
 import { codeEditor } from "../src/curation/edit/code.ts";
@@ -15,12 +15,16 @@ import { windows1252, workbook } from "./task-files-support.js";
 function taskFile(name, content, mapping) {
   const file = join(project({ [name]: content }).dir, name);
   const defined = suite("s", { agent: () => "", tasks: { file, ...mapping }, graders: { any: () => true } });
-  const load = async () => digestSuite({ suite: await prepareSuite(defined) }, {});
+  const load = async (supposed = {}) => digestSuite({ suite: await prepareSuite(defined) }, supposed);
   return {
+    file,
     bytes: () => readFileSync(file),
-    async promoteFirst() {
+    async promoteFirst(whileVerified) {
       const loaded = await load();
-      return changeTasks(loaded, [loaded.tasks[0]], { field: "kind", to: "regression" }, load);
+      return changeTasks(loaded, [loaded.tasks[0]], { field: "kind", to: "regression" }, (supposed) => {
+        whileVerified?.();
+        return load(supposed);
+      });
     },
     append: async (task) => appendTask(await load(), task, load),
   };
@@ -34,7 +38,7 @@ const FILES = {
   "lines.json": `{"query":"ä","Kind":"KIND"}\n{"query":"b"}«\n${AS_JSON}»`,
   "flat.json": `{"name":"x","data":[{"query":"ä","kind":"KIND"},"b"«, ${AS_JSON}»]}`,
   "tabs.json": `[\n\t{\n\t\t"id": "ä",\n\t\t"input": "b",\n\t\t"kind": "KIND"\n\t}«,\n\t{\n\t\t"id": "n",\n\t\t"input": "Grüße",\n\t\t"synthetic": true\n\t}»\n]\n`,
-  "block.yaml": `# ä\ntasks:\n  - kind: 'KIND' # soon\n    input: |\n      two\n      lines«\n  - id: "n"\n    input: Grüße\n    synthetic: true»\n\nowner: me\n`,
+  "block.yaml": `# ä\ntasks:\n  - kind: 'KIND' # soon\n    input: |\n      two\n      lines\n    # tags: [later]«\n  - id: "n"\n    input: Grüße\n    synthetic: true»\n\nowner: me\n`,
   "flow.yml": `[\n  {input: ä, kind: KIND}, # soon«\n  ${AS_JSON},»\n]\n`,
   "documents.yaml": `input: ä\nkind: KIND\n---\ninput: b«\n---\nid: "n"\ninput: Grüße\nsynthetic: true»\n`,
   "german.csv": `sep=;\nTestfälle;;\n\nID;Frage;Kind«;synthetic»\n01067;"ä ""x"";\nzwei"; KIND «;»\n;;\n2;capability«;;\nn;Grüße;;true»\n;;\n`,
@@ -124,14 +128,35 @@ test.each([
   expect(file.bytes()).toEqual(Buffer.from(content));
 });
 
-test("a YAML value that others share is left alone", async () => {
-  const file = taskFile("t.yaml", "- {input: a, kind: &hard capability}\n- {input: b, kind: *hard}\n");
-  expect(await file.promoteFirst()).toEqual({ diff: "", made: [] });
+test.each([
+  "- {input: a, kind: &hard capability}\n- {input: b, kind: *hard}\n",
+  "- &first {input: a, kind: capability}\n- {<<: *first, input: b}\n",
+  "- {<<: {kind: capability}, input: a}\n",
+])("what YAML tasks may share is left alone: %j", async (text) => {
+  expect(await taskFile("t.yaml", text).promoteFirst()).toEqual({ diff: "", made: [] });
 });
 
-test("in code, a task goes below the last, in its layout", () => {
-  const code = (more) =>
-    `const state = [{ id: "a" }];\nconst tasks = [\n  { id: "a", input: \`}\` }, // last${more}\n];`;
-  const { bytes } = codeEditor.append({ bytes: Buffer.from(code("")), tasks: [{ id: "a" }] }, { ...NEW, tags: ["x"] });
-  expect(String(bytes)).toBe(code('\n  { id: "n", input: "Grüße", synthetic: true, tags: ["x"] },'));
+test("the file is untouched until the edit is verified, and what is saved meanwhile stays", async () => {
+  const { file, bytes, promoteFirst } = taskFile("t.csv", "input,kind\na,capability\n");
+  await expect(promoteFirst(() => appendFileSync(file, "b,\n"))).rejects.toThrow("saved by another program");
+  expect(String(bytes())).toBe("input,kind\na,capability\nb,\n");
+  expect(readdirSync(dirname(file))).toEqual(["node_modules", "t.csv"]);
+});
+
+test("a hard link is not cut", async () => {
+  const { file, promoteFirst } = taskFile("t.csv", "input,kind\na,capability\n");
+  linkSync(file, `${file}.other`);
+  await expect(promoteFirst()).rejects.toThrow("hard link");
+});
+
+const IN_CODE = '{ id: "n", input: "Grüße", synthetic: true, tags: ["x"] }';
+
+test.each([
+  [", // last", `, // last\n  ${IN_CODE},`],
+  [" // last", `, // last\n  ${IN_CODE}`],
+  [" /* a, b */,", ` /* a, b */,\n  ${IN_CODE},`],
+])("in code, a task goes below the last, which keeps its %j", (before, after) => {
+  const code = (end) => `const state = [{ id: "a" }];\nconst tasks = [\n  { id: "a", input: \`}\` }${end}\n];`;
+  const source = { bytes: Buffer.from(code(before)), tasks: [{ id: "a" }] };
+  expect(String(codeEditor.append(source, { ...NEW, tags: ["x"] }).bytes)).toBe(code(after));
 });

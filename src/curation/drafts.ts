@@ -1,11 +1,10 @@
 import { existsSync } from "node:fs";
-import { resolve } from "node:path";
-import { machineLock } from "../environments/machine-lock.js";
 import { type Draft, type DraftFile, formatDrafts, parseDrafts } from "../formats/drafts-format.js";
 import { readJsonFile } from "../formats/text.js";
 import { suiteFileOf } from "../suites/calibration-file.js";
 import { fingerprint } from "../suites/fingerprint.js";
 import { replaceFile } from "../suites/replace-file.js";
+import { whileLocked } from "./edit/lock.js";
 
 export type { Draft };
 
@@ -50,21 +49,18 @@ export async function readDraftFile(file: string): Promise<DraftFile> {
 }
 
 /** Reads the file anew, since a person may have edited it, and lets in one writer at a time. */
-export async function updateDraftFile(
+export function updateDraftFile(
   file: string,
   change: (now: DraftFile) => DraftFile | Promise<DraftFile>,
 ): Promise<void> {
-  const release = await machineLock(resolve(file))();
-  try {
+  return whileLocked(file, async () => {
     const now = await readDraftFile(file);
     const text = formatDrafts(await change(now));
     if (text === formatDrafts(now)) return;
     // What could not be read again is not written.
     parseDrafts(JSON.parse(text), file);
     await replaceFile(file, text, "Make the folder writable.");
-  } finally {
-    release();
-  }
+  });
 }
 
 /** What the agent is faced with, whatever the task is called or expects. */

@@ -5,8 +5,6 @@ import { byAge, exclusionByHeader, setupOf } from "../gate/history.js";
 import { fixedPart, trialsByTask } from "../gate/task-trials.js";
 import type { Store } from "../store/store.js";
 
-const MAX_RUNS = 100;
-
 /** What the stored runs say of one task as it is now, done by the agent as it is now. */
 export interface TaskEvidence {
   task: TaskInfo;
@@ -40,8 +38,8 @@ export async function evidenceOf(store: Store, info: SuiteInfo): Promise<Evidenc
     info.tasks.map((task) => [task.id, { task, passed: 0, failed: 0, unscored: 0, unconfirmed: 0, outcomes: [] }]),
   );
   const drawn = new Set<string>();
-  const latest = runs.sort(byAge).slice(-MAX_RUNS);
-  for (const { id } of latest) {
+  // All of them: if old failures dropped out, a lucky stretch would sooner or later clear the bar.
+  for (const { id } of runs.sort(byAge)) {
     const run = (await store.findRun(id)) as Run;
     for (const { task, results } of fixedPart(run, trialsByTask(run, await store.summaries(id)))) {
       const evidence = tasks.get(task.id);
@@ -54,7 +52,7 @@ export async function evidenceOf(store: Store, info: SuiteInfo): Promise<Evidenc
       }
     }
   }
-  return { tasks: [...tasks.values()], runs: latest.length, leftOut };
+  return { tasks: [...tasks.values()], runs: runs.length, leftOut };
 }
 
 /** Unlike in trends, a gate that blocked counts: it ran this very agent, and leaving it out would hide failures. */

@@ -22,6 +22,7 @@ export interface PromoteOptions {
 }
 
 const PROMOTION = { field: "kind", to: "regression" };
+const NOT_ITS_OWN = "Its kind is not written out in the task itself, or other tasks may share it.";
 
 /** Makes regression tasks of the capability tasks that the stored runs show to be reliable. */
 export async function promoteTasks(suite: SuiteDigest, options: PromoteOptions): Promise<Promotion> {
@@ -71,7 +72,7 @@ async function attempt(
   try {
     const { made, diff } =
       places.length > 0 ? await changeTasks(suite, places, PROMOTION, load) : { made: [], diff: "" };
-    return { made: new Set(made.map(({ id }) => id)), diff, reason: "Its kind is not written out in the task itself." };
+    return { made: new Set(made.map(({ id }) => id)), diff, reason: NOT_ITS_OWN };
   } catch (error) {
     if (!(error instanceof UnsafeEdit)) throw error;
     return { made: new Set(), diff: "", reason: error.message };

@@ -1,9 +1,11 @@
+import { isDeepStrictEqual } from "node:util";
 import { SetupError, suggest } from "../core/errors.js";
 import type { Task } from "../core/task.js";
 import type { DraftFile } from "../formats/drafts-format.js";
 import { type Draft, draftsPathOf, readDraftFile, updateDraftFile } from "./drafts.js";
 import { fieldsOf, type LoadDigest, lackedBy, type SuiteDigest } from "./edit/digest.js";
 import { UnsafeEdit } from "./edit/editor.js";
+import { whileLocked } from "./edit/lock.js";
 import { appendTask, fileOfTasks } from "./edit/tasks.js";
 
 /**
@@ -46,18 +48,7 @@ export class Review {
 
   /** Throws a SetupError if the draft is no valid task, or if the task file cannot hold it. Then nothing has changed. */
   accept(id: string): Promise<void> {
-    return this.decide(id, async (draft) => {
-      const task = asAccepted(draft);
-      this.suite = await this.load(task);
-      if (this.hasLanded(draft)) return;
-      const { problems } = this.suite;
-      if (problems.length > 0) throw new SetupError(problems.map((problem) => ({ ...problem, file: this.file })));
-      const added = await appendTask(this.suite, task, this.load).catch((error) => {
-        throw error instanceof UnsafeEdit ? this.notAdded(task, error) : error;
-      });
-      this.addedColumns.push(...added);
-      this.suite.tasks.push({ id, position: this.suite.tasks.length, fields: fieldsOf(task) });
-    });
+    return this.decide(id, (draft) => whileLocked(this.taskFile, () => this.add(draft)));
   }
 
   reject(id: string): Promise<void> {
@@ -78,13 +69,27 @@ export class Review {
     });
   }
 
+  private async add(draft: Draft): Promise<void> {
+    const task = asAccepted(draft);
+    this.suite = await this.load({ candidate: task });
+    if (this.hasLanded(draft)) return;
+    const { problems } = this.suite;
+    if (problems.length > 0) throw new SetupError(problems.map((problem) => ({ ...problem, file: this.file })));
+    const added = await appendTask(this.suite, task, this.load).catch((error) => {
+      throw error instanceof UnsafeEdit ? this.notAdded(task, error) : error;
+    });
+    this.addedColumns.push(...added);
+    this.suite.tasks.push({ id: task.id, position: this.suite.tasks.length, fields: fieldsOf(task) });
+  }
+
   /** `act` may give a new list of the rejected. */
   private decide(id: string, act: (draft: Draft, now: DraftFile) => Draft[] | Promise<void>): Promise<void> {
     return updateDraftFile(this.file, async (now) => {
-      const rejected = await act(this.find(now, id), now);
+      const decided = this.find(now, id);
+      const rejected = await act(decided, now);
       // A person may have saved the file while the suite was loading.
       const latest = await readDraftFile(this.file);
-      const drafts = latest.drafts.filter((draft) => draft.task.id !== id && !this.hasLanded(draft));
+      const drafts = latest.drafts.filter((draft) => !isDeepStrictEqual(draft, decided) && !this.hasLanded(draft));
       return { drafts, rejected: rejected ?? latest.rejected };
     });
   }

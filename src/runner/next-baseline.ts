@@ -1,4 +1,4 @@
-import type { Baseline } from "../core/baseline.js";
+import type { Baseline, BaselineTask } from "../core/baseline.js";
 import { own } from "../core/json.js";
 import type { Finding, Note } from "../core/result.js";
 import type { Run } from "../core/run.js";
@@ -30,12 +30,14 @@ function isSameAgent(baseline: Baseline, { fingerprints }: SuiteInfo): boolean {
   return isKnown && measureChanges(baseline.fingerprints, fingerprints).length === 0;
 }
 
-/** For the same agent, only the tasks that the baseline lacks; if it lacks none, or for another agent, all. */
+/** For the same agent, only the tasks that the baseline lacks or labels otherwise; if it lacks none, or for another agent, all. */
 export function baselineRun(outline: SuiteOutline, settings: BaselineSettings, previous: Baseline | undefined): Run {
   const run = newRun(outline, "baseline", settings);
   if (!previous || settings.fresh || !isSameAgent(previous, run)) return run;
-  const lacking = run.tasks.filter((task) => !isRecorded(previous, task));
-  return lacking.length > 0 ? { ...run, ...withTasks(outline.info, lacking) } : run;
+  if (run.tasks.every((task) => isRecorded(previous, task))) return run;
+  // A task that is skipped keeps its old labels, and one that was promoted could then be demoted unnoticed.
+  const outdated = run.tasks.filter((task) => !isRecorded(previous, task) || isRelabelled(previous, task));
+  return { ...run, ...withTasks(outline.info, outdated) };
 }
 
 /** After a `baseline` run: the old baseline topped up, or else replaced, unless that would lower it unnoticed. */
@@ -102,6 +104,12 @@ function hasAllTrials(run: Run, trials: TrialSummary[]): boolean {
 
 function isRecorded(baseline: Baseline, { id, fingerprint }: TaskInfo): boolean {
   return own(baseline.tasks, id)?.fingerprint === fingerprint;
+}
+
+function isRelabelled(baseline: Baseline, task: TaskInfo): boolean {
+  const labelsOf = ({ kind, mustPass, tags }: BaselineTask | TaskInfo): string =>
+    JSON.stringify([kind, mustPass, tags.toSorted()]);
+  return labelsOf(own(baseline.tasks, task.id) as BaselineTask) !== labelsOf(task);
 }
 
 function refused(reason: string): BaselineUpdate {

@@ -1,5 +1,6 @@
 import type { Promotion } from "../../core/promotion.js";
 import type { SuiteDigest } from "../../curation/edit/digest.js";
+import { whileLocked } from "../../curation/edit/lock.js";
 import { fileOfTasks } from "../../curation/edit/tasks.js";
 import { promoteTasks } from "../../curation/promote.js";
 import { redacted } from "../../privacy/secrets.js";
@@ -36,9 +37,12 @@ export default async function promote(paths: string[], options: PromoteOptions):
   const store = await openStore(storeLocation(options.store), { create: false });
   try {
     for (const { suite, load, baseline } of loaded) {
-      const isStale = promotions.some(({ file, diff }) => file === fileOfTasks(suite) && diff !== "");
+      const promoteIn = (now: SuiteDigest): Promise<Promotion> =>
+        promoteTasks(now, { ...options, store, load, baseline });
+      // Another command, or an earlier suite, may have edited the file since it was loaded.
+      const mayEdit = !options.dryRun && suite.info.tasks.some(({ kind }) => kind === "capability");
       const promotion = redacted(
-        await promoteTasks(isStale ? await load() : suite, { ...options, store, load, baseline }),
+        await (mayEdit ? whileLocked(fileOfTasks(suite), async () => promoteIn(await load())) : promoteIn(suite)),
       );
       promotions.push(promotion);
       if (!options.json) print(`${promotions.length > 1 ? "\n" : ""}${promotionTerminal(promotion, terminalStyle())}`);

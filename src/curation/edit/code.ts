@@ -31,7 +31,7 @@ export const codeEditor = textEditor((text, { tasks }) => {
         step
           ? code.replace(/^ +/gm, ({ length }) => step.repeat(length))
           : code.replace(/(?<=\[)\n *|\n *(?=\])/g, "").replace(/\n */g, " ");
-      return { splices: [afterLastItem(text, last, write)] };
+      return { splices: afterLastItem(text, last, write) };
     },
   };
 });

@@ -1,4 +1,4 @@
-import { relative } from "node:path";
+import { relative, resolve } from "node:path";
 import { isSetupError, type Problem } from "../../core/errors.js";
 import { copyAsJson } from "../../core/json.js";
 import type { SuiteInfo } from "../../core/suite-info.js";
@@ -7,9 +7,12 @@ import type { TaskMapping } from "../../formats/task-options.js";
 import type { Host } from "../../runner/host.js";
 import { fingerprint } from "../../suites/fingerprint.js";
 import { prepareSuite } from "../../suites/prepare.js";
-import type { PreparedSuite } from "../../suites/prepared.js";
-import { suite as defineSuite } from "../../suites/suite.js";
+import type { PreparedSuite, PreparedTask } from "../../suites/prepared.js";
+import { suite as defineSuite, type SuiteOptions } from "../../suites/suite.js";
 import { taskFileOf } from "../../suites/task-rows.js";
+import { idleFindings } from "../check/idle.js";
+import { tryReference } from "../check/reference.js";
+import { Stage } from "../check/stage.js";
 import type { Place } from "./editor.js";
 
 /** A hash of each field, by which an edit is verified. Tasks may hold functions, and cannot leave their process. */
@@ -27,10 +30,24 @@ export interface SuiteDigest {
   problems: Problem[];
 }
 
-/** Loads the suite anew from its files. */
-export type LoadDigest = (candidate?: Task) => Promise<SuiteDigest>;
+/** What to suppose of a suite, while its files stay as they are. */
+export interface Supposed {
+  /** One more task. */
+  candidate?: Task;
+  /** Read in place of the suite's own. */
+  taskFile?: string;
+  evalFile?: string;
+}
 
-export async function digestSuite({ suite }: Host, { candidate }: { candidate?: Task }): Promise<SuiteDigest> {
+/** Loads the suite anew from its files. */
+export type LoadDigest = (supposed?: Supposed) => Promise<SuiteDigest>;
+
+export async function digestSuite({ suite }: Host, { candidate, taskFile }: Supposed): Promise<SuiteDigest> {
+  if (taskFile) return withTasks(suite, { ...taskFileOf(suite), file: resolve(taskFile) }, digestOf);
+  return { ...digestOf(suite), problems: candidate ? await problemsWith(suite, candidate) : [] };
+}
+
+function digestOf(suite: PreparedSuite): SuiteDigest {
   return {
     info: suite.outline.info,
     trials: suite.outline.trials,
@@ -42,7 +59,7 @@ export async function digestSuite({ suite }: Host, { candidate }: { candidate?: 
       fields: fieldsOf(task),
     })),
     mapping: copyAsJson(taskFileOf(suite) ?? {}) as TaskMapping,
-    problems: candidate ? await problemsWith(suite, candidate) : [],
+    problems: [],
   };
 }
 
@@ -63,14 +80,33 @@ export function lackedBy(fields: Fields, wanted: Fields): string[] {
   return Object.keys(wanted).filter((field) => fields[field] !== wanted[field]);
 }
 
-async function problemsWith({ options, tasks, outline, baseDir }: PreparedSuite, candidate: Task): Promise<Problem[]> {
-  const all = [...Array.from(tasks.values(), ({ task }) => task), candidate];
+async function problemsWith(suite: PreparedSuite, candidate: Task): Promise<Problem[]> {
+  const all = [...Array.from(suite.tasks.values(), ({ task }) => task), candidate];
   try {
-    const { fixture } = await prepareSuite({ ...defineSuite(outline.info.suite, { ...options, tasks: all }), baseDir });
-    await fixture.dispose?.();
-    return [];
+    return await withTasks(suite, all, (grown) => faultsOf(grown, candidate.id));
   } catch (error) {
     if (isSetupError(error)) return error.problems;
     throw error;
+  }
+}
+
+/** What `check` would fail the task for. A person may have changed it since `generate` tried it. */
+async function faultsOf(suite: PreparedSuite, id: string): Promise<Problem[]> {
+  const stage = new Stage(suite, suite.tasks.get(id) as PreparedTask);
+  const findings = [...(await idleFindings(stage)), ...(await tryReference(stage)).findings];
+  const fault = findings.find(({ level }) => level === "fault");
+  return fault ? [{ place: `task "${id}"`, message: fault.message, remedy: "Edit the draft, or reject it." }] : [];
+}
+
+async function withTasks<T>(
+  { options, outline, baseDir }: PreparedSuite,
+  tasks: SuiteOptions["tasks"],
+  use: (suite: PreparedSuite) => T | Promise<T>,
+): Promise<T> {
+  const suite = await prepareSuite({ ...defineSuite(outline.info.suite, { ...options, tasks }), baseDir });
+  try {
+    return await use(suite);
+  } finally {
+    await suite.fixture.dispose?.();
   }
 }

@@ -20,7 +20,7 @@ function ofList(text: string, items: Node[]): Parsed {
   return {
     slotsOf: ({ position }) => slotsOfObject(items[position]),
     append: (task) => ({
-      splices: [afterLastItem(text, spanOf(items.at(-1) as Node), (step) => JSON.stringify(task, null, step))],
+      splices: afterLastItem(text, spanOf(items.at(-1) as Node), (step) => JSON.stringify(task, null, step)),
     }),
   };
 }

@@ -1,4 +1,4 @@
-import { access, chmod, constants, readFile, realpath, stat } from "node:fs/promises";
+import { access, constants, readFile, stat } from "node:fs/promises";
 import { extname } from "node:path";
 import { isSetupError } from "../../core/errors.js";
 import type { Task } from "../../core/task.js";
@@ -45,7 +45,7 @@ export async function changeTasks(
   if (load && made.length > 0) {
     const expected = suite.tasks.map(({ fields }) => fields);
     for (const { position } of made) expected[position] = { ...expected[position], ...fieldsOf({ [field]: to }) };
-    await writeVerified(source, bytes, expected, load);
+    await writeVerified(suite, source, bytes, expected, load);
   }
   return { diff, made };
 }
@@ -54,7 +54,7 @@ export async function changeTasks(
 export async function appendTask(suite: SuiteDigest, task: Task, load: LoadDigest): Promise<string[]> {
   const { editor, source } = await open(suite);
   const { bytes, added = [] } = await editor.append(source, task);
-  await writeVerified(source, bytes, [...suite.tasks.map(({ fields }) => fields), fieldsOf(task)], load);
+  await writeVerified(suite, source, bytes, [...suite.tasks.map(({ fields }) => fields), fieldsOf(task)], load);
   return added;
 }
 
@@ -65,26 +65,29 @@ async function open(suite: SuiteDigest): Promise<{ editor: TaskEditor; source: S
   if (!load) throw new UnsafeEdit(NO_COLUMNS);
   // A file is replaced through its folder, which would get round its own protection.
   await access(file, constants.W_OK).catch(() => Promise.reject(new UnsafeEdit("The file is read-only.")));
+  if ((await stat(file)).nlink > 1) throw new UnsafeEdit("The file has a hard link, which would keep the old content.");
   const { tasks, mapping } = suite;
   return { editor: await load(), source: { file, bytes: await readFile(file), tasks, mapping } };
 }
 
-async function writeVerified(source: Source, bytes: Uint8Array, expected: Fields[], load: LoadDigest): Promise<void> {
-  const file = await realpath(source.file);
-  const { mode } = await stat(file);
-  const write = async (content: Uint8Array): Promise<void> => {
-    await replaceFile(file, content, "Close it in other programs, and make its folder writable.");
-    await chmod(file, mode);
-  };
-  await write(bytes);
-  try {
-    verify(await load(), expected, source);
-  } catch (error) {
-    // What someone has saved meanwhile is theirs.
-    if (Buffer.compare(await readFile(file), bytes) === 0) await write(source.bytes);
-    if (!isSetupError(error)) throw error;
-    throw new UnsafeEdit(`With the edit, the suite would not load: ${error.problems[0]?.message}`);
-  }
+/** The suite is loaded with a copy, which replaces the file only if it reads as intended. */
+async function writeVerified(
+  { info }: SuiteDigest,
+  source: Source,
+  bytes: Uint8Array,
+  expected: Fields[],
+  load: LoadDigest,
+): Promise<void> {
+  await replaceFile(source.file, bytes, "Close it in other programs, and make its folder writable.", async (copy) => {
+    const edited = await load(info.taskFile ? { taskFile: copy } : { evalFile: copy }).catch((error) => {
+      if (!isSetupError(error)) throw error;
+      throw new UnsafeEdit(`With the edit, the suite would not load: ${error.problems[0]?.message}`);
+    });
+    verify(edited, expected, source);
+    if (!(await readFile(source.file)).equals(source.bytes)) {
+      throw new UnsafeEdit("The file was saved by another program meanwhile, so try again.");
+    }
+  });
 }
 
 function verify({ tasks }: SuiteDigest, expected: Fields[], before: Source): void {

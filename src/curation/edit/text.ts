@@ -20,6 +20,8 @@ export interface Parsed {
   append(task: Task): { splices: Splice[]; added?: string[] };
 }
 
+const AFTER_ITEM = /^(?:\s|\/\*[^*]*\*\/)*(?:(,)(?:\s|\/\*[^*]*\*\/)*)?(?:\/\/.*|#.*)?$/;
+
 export function textEditor(parse: (text: string, source: Source) => Parsed): TaskEditor {
   return {
     change(source, changes) {
@@ -28,7 +30,7 @@ export function textEditor(parse: (text: string, source: Source) => Parsed): Tas
       const found = changes.flatMap((change) => {
         const slot = slotFor(slotsOf(change), change);
         const word = slot?.text.trim() ?? "";
-        const at = slot ? text.slice(slot.start, slot.end).indexOf(word) : -1;
+        const at = slot ? text.slice(slot.start, slot.end).lastIndexOf(word) : -1;
         if (!slot || !word || at < 0) return [];
         const start = slot.start + at;
         return { change, start, end: start + word.length, text: spelledLike(word, change.to) };
@@ -75,16 +77,16 @@ export function belowLine(text: string, end: number, lines: string): Splice {
 }
 
 /** Adds an item to a list in brackets, laid out like its last. `write` gets the step of indentation, or "" for one line. */
-export function afterLastItem(text: string, last: Span, write: (step: string) => string): Splice {
+export function afterLastItem(text: string, last: Span, write: (step: string) => string): Splice[] {
   const before = lineBefore(text, last.start);
   const indent = /^[ \t]*/.exec(before)?.[0] ?? "";
   const inner = /[\r\n]([ \t]+)/.exec(text.slice(last.start, last.end))?.[1] ?? "";
   const item = write(inner.slice(indent.length)).replaceAll("\n", `\n${indent}`);
-  if (before !== indent) return insertion(last.end, `, ${item}`);
-  // A trailing comma, and a comment after it, stay with the item that they belong to.
-  const rest = lineAfter(text, last.end);
-  if (/^\s*,\s*(?:\/\/.*|#.*)?$/.test(rest)) return insertion(last.end + rest.length, `\n${indent}${item},`);
-  return insertion(last.end, `,\n${indent}${item}`);
+  if (before !== indent) return [insertion(last.end, `, ${item}`)];
+  // A trailing comma, and comments, stay with the item that they belong to.
+  const [rest = "", comma] = AFTER_ITEM.exec(lineAfter(text, last.end)) ?? [];
+  const below = insertion(last.end + rest.length, `\n${indent}${item}${comma ?? ""}`);
+  return comma ? [below] : [insertion(last.end, ","), below];
 }
 
 /** The text in the encoding that `original` has, with its byte order mark if it has one. */

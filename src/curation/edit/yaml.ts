@@ -1,7 +1,7 @@
 import { isMap, isScalar, isSeq, type ParsedNode, parseAllDocuments, stringify, type YAMLSeq } from "yaml";
 import { listKeyOf } from "../../formats/task-sheet.js";
 import { UnsafeEdit } from "./editor.js";
-import { afterLastItem, belowLine, lineBefore, textEditor } from "./text.js";
+import { afterLastItem, belowLine, insertion, lineBefore, textEditor } from "./text.js";
 
 type List = YAMLSeq.Parsed<ParsedNode>;
 
@@ -19,8 +19,8 @@ export const yamlEditor = textEditor((text, { tasks }) => {
   return {
     slotsOf({ position }) {
       const node = items[position]?.node;
-      if (!isMap(node)) return [];
-      // Other tasks may refer to a value that has an anchor, and would change with it.
+      // Other tasks may refer to a task or a value that has an anchor, and would change with it.
+      if (!isMap(node) || node.anchor) return [];
       return node.items.flatMap(({ key, value }) =>
         isScalar(value) && !value.anchor
           ? { name: String(key), text: String(value.value), start: value.range[0], end: value.range[1] }
@@ -30,11 +30,13 @@ export const yamlEditor = textEditor((text, { tasks }) => {
     append(task) {
       const { node, list } = last;
       const [start, end] = node.range;
-      if (list?.flow) return { splices: [afterLastItem(text, { start, end }, () => JSON.stringify(task))] };
-      const lines = list
-        ? stringify([task], STYLE).replace(/^(?=.)/gm, lineBefore(text, list.range[0]))
-        : `---\n${stringify(task, STYLE)}`;
-      return { splices: [belowLine(text, end, lines.trimEnd())] };
+      if (list?.flow) return { splices: afterLastItem(text, { start, end }, () => JSON.stringify(task)) };
+      const indent = list ? lineBefore(text, list.range[0]) : "";
+      const lines = list ? stringify([task], STYLE).replace(/^(?=.)/gm, indent) : `---\n${stringify(task, STYLE)}`;
+      const { start: below } = belowLine(text, end, "");
+      // Comments that are indented like the last task's fields are its own.
+      const [comments = ""] = new RegExp(`^(?:\\s*[\\r\\n] {${indent.length + 1},}#.*)*`).exec(text.slice(below)) ?? [];
+      return { splices: [insertion(below + comments.length, `\n${lines.trimEnd()}`)] };
     },
   };
 });
