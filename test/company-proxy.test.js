@@ -45,7 +45,11 @@ test("model calls go through the agent's proxy, and are counted, recorded and re
 
 test("loopback and the hosts of NO_PROXY are reached directly", async () => {
   const { model, seen, agent, host } = await network();
-  for (const env of [{ NO_PROXY: DISTANT }, { OPENAI_BASE_URL: model.baseUrl }])
+  for (const env of [
+    { NO_PROXY: DISTANT },
+    { no_proxy: "a.example,1.2.3.4/99,127.0.0.0/8" },
+    { OPENAI_BASE_URL: model.baseUrl },
+  ])
     expect((await runSuite({ agent: agent({ http_proxy: host, ...env }) })).trial.status).toBe("passed");
   expect(seen).toEqual([]);
 });
