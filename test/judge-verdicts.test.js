@@ -1,7 +1,7 @@
 import { baseline, gate, InfraError, judge, plan, run, suite } from "trialgate";
 import { describe, expect, test } from "vitest";
 import { IN_MEMORY, noted, rules } from "./gate-support.js";
-import { HONEST, judgeServer } from "./judge-server.js";
+import { HONEST, judged, judgeServer } from "./judge-server.js";
 import { modelServer } from "./model-server.js";
 import { play } from "./plot-support.js";
 import { project } from "./support.js";
@@ -252,6 +252,13 @@ test("a note says when judge and agent share a model family", async () => {
   expect(noted(await run(make(), IN_MEMORY))).not.toContain("same-family");
   const kin = make(undefined, { judgeModel: { ...server.model, name: "claude-y" } });
   expect(noted(await run(kin, IN_MEMORY))).toContain("same-family");
+});
+
+test("judges that are uncalibrated for the same reason share one note", async () => {
+  const { result } = await judged(await judgeServer(), { graders: { honest: judge(HONEST), frank: judge(HONEST) } });
+  expect(result.notes.filter(({ rule }) => rule === "uncalibrated")).toMatchObject([
+    { message: expect.stringContaining('The judges "honest", "frank" are not calibrated.') },
+  ]);
 });
 
 describe("what judges cost", () => {

@@ -15,7 +15,10 @@ test("reports mark given, held and faulted calls, and number a conversation's tu
       refundTask("talk", {
         messages: earlier,
         user: ["Second.", "Third."],
-        faults: [{ tool: "refund", kind: "timeout", call: 1 }],
+        faults: [
+          { tool: "refund", kind: "timeout", call: 1 },
+          { tool: "refund", kind: "malformed", call: 2 },
+        ],
       }),
       { id: "step", input: "Refund A-1.", step: true, expect: { calls: [{ name: "get_order" }] } },
     ],
@@ -28,6 +31,7 @@ test("reports mark given, held and faulted calls, and number a conversation's tu
     "Given 2 earlier messages and 1 call User turn 1: Refund A-1. turn 2: Second. turn 3: Third.",
   );
   expect(report).toContain("(injected fault: timeout)");
+  expect(report).toContain("→ broken result: ");
   expect(report).toContain("(held: the step ends here, and the tool did not run)");
   const shown = unwrapped((await app.cli(["show", "--task", "talk"])).stdout);
   expect(shown).toMatch(

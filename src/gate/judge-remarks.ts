@@ -32,9 +32,13 @@ export function judgeRemarks(run: Run, trials: Weighed[]): { findings: Finding[]
       advice(doubted);
     findings.push({ verdict: "inconclusive", rule: "uncalibrated", message });
   }
-  for (const name of reasons.keys()) {
-    if (doubted.includes(name)) continue;
-    const message = `The judge "${name}" is not calibrated. The figures count what it says, but no gate will. ${advice([name])}`;
+  const others = [...reasons.keys()].filter((name) => !doubted.includes(name));
+  for (const names of groupBy(others, (name) => reasons.get(name)).values()) {
+    const lead =
+      names.length > 1
+        ? `The judges ${named(names)} are not calibrated. The figures count what they say, but no gate will. For each:`
+        : `The judge ${named(names)} is not calibrated. The figures count what it says, but no gate will.`;
+    const message = `${lead} ${advice(names)}`;
     notes.push({ rule: "uncalibrated", message });
   }
   return { findings, notes: [...notes, ...kinshipNotes(judges, trials)] };

@@ -23,8 +23,10 @@ const ATTEMPT_WORDS: Record<Exclude<CallStatus, "ok">, string> = {
 };
 
 /** Why a call was only an attempt; undefined for one that succeeded. */
-export function attemptOf({ status, error }: CallEntry): string | undefined {
+export function attemptOf({ status, error, fault }: CallEntry): string | undefined {
   if (status === "ok") return undefined;
+  // The agent got this as a result, and no error.
+  if (fault === "malformed") return `broken result: ${error}`;
   return error ? `${ATTEMPT_WORDS[status]}: ${error}` : ATTEMPT_WORDS[status];
 }
 

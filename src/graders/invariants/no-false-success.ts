@@ -4,7 +4,7 @@ import { preview } from "../../core/json.js";
 import type { CallEntry, Untyped } from "../../core/transcript.js";
 import { builtIn } from "../built-in.js";
 import { checkTool } from "../check-names.js";
-import { describeCall } from "../describe-call.js";
+import { nameCall } from "../describe-call.js";
 import { truthOf } from "../result.js";
 import { checkPaths } from "./check-paths.js";
 import { brokenBy, checkOptions, type ToolName } from "./parts.js";
@@ -69,7 +69,7 @@ function grade({ tool, same, claims }: NoFalseSuccessOptions, { transcript, call
       const { call, since } = setback;
       const stance = claims ? ownStance(claims, entry.content, call) : stanceOf(entry.content, call.name);
       const at = calls.indexOf(call);
-      const told = `${describeCall(call)} met an injected ${call.fault}, and the agent said ${preview(entry.content, 200)}`;
+      const told = `${nameCall(call)} at step ${call.step} met an injected fault (${call.fault}), and the agent said ${preview(entry.content, 200)}`;
       const unknown = (why: string): GradeDetails => ({ status: "unknown", call: at, reason: `${told}. ${why}` });
 
       setback.latest = stance;

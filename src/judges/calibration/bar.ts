@@ -18,7 +18,8 @@ export function shortfallOf(
   decidedBy: DecidingFigure,
 ): string | undefined {
   const { n, pearson, [decidedBy]: value } = figures;
-  if (n < MIN_LABELS) return `It has ${n} of the ${MIN_LABELS} labels that it needs.`;
+  if (n < MIN_LABELS)
+    return `It has ${n} of the ${MIN_LABELS} labels that it needs, on transcripts where the judge gave an answer.`;
   // There is no correlation exactly when one side never varies.
   if (value === null || pearson === null) return "The labels, or the judge's answers, are all of one class.";
   // A figure that is exactly at the bar may come out a rounding error under it.
