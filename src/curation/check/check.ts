@@ -12,7 +12,7 @@ import { idleFindings } from "./idle.js";
 import { type Fate, mutate } from "./mutation.js";
 import { OtherValues } from "./other-values.js";
 import { type Passing, refusalFindings, tryReference } from "./reference.js";
-import { Stage, type Supervisor } from "./stage.js";
+import { Rehearsal, type Supervisor } from "./rehearsal.js";
 import { storedTrials } from "./stored.js";
 
 interface TriedTask {
@@ -61,7 +61,7 @@ async function tryTasks(suite: PreparedSuite, store: Store, supervisor: Supervis
   const trying = Array.from(suite.tasks.values(), (prepared) =>
     limit(async () => {
       if (supervisor.isStopped()) throw new Error("The check was stopped.");
-      const tried = await tryTask(new Stage(suite, prepared, supervisor), findStored, others);
+      const tried = await tryTask(new Rehearsal(suite, prepared, supervisor), findStored, others);
       return { ...tried, findings: tried.findings.map((finding) => ({ ...finding, task: prepared.task.id })) };
     }),
   );
@@ -71,25 +71,25 @@ async function tryTasks(suite: PreparedSuite, store: Store, supervisor: Supervis
 }
 
 async function tryTask(
-  stage: Stage,
-  findStored: (stage: Stage) => Promise<Passing | undefined>,
+  rehearsal: Rehearsal,
+  findStored: (rehearsal: Rehearsal) => Promise<Passing | undefined>,
   others: OtherValues,
 ): Promise<TriedTask> {
-  const findings = await refusalFindings(stage);
+  const findings = await refusalFindings(rehearsal);
   // Without its reference's end state, nothing can be graded.
   if (findings.some(({ level }) => level === "fault")) return { findings };
-  findings.push(...(await idleFindings(stage)));
+  findings.push(...(await idleFindings(rehearsal)));
   if (findings.some(({ rule }) => rule === "world-breaks")) return { findings };
 
-  const reference = await tryReference(stage);
-  const stored = await findStored(stage);
+  const reference = await tryReference(rehearsal);
+  const stored = await findStored(rehearsal);
   const isSaid = (rule: string): boolean =>
     (rule === "reference-unproven" && stored !== undefined) ||
     (rule === "grader-breaks" && findings.some((earlier) => earlier.rule === rule));
   findings.push(...reference.findings.filter(({ rule }) => !isSaid(rule)));
 
   const passing = stored ?? reference.passing;
-  const fates = passing ? await mutate(stage, passing, others) : [];
+  const fates = passing ? await mutate(rehearsal, passing, others) : [];
   return {
     findings: [...findings, ...fates.flatMap(({ finding }) => finding ?? [])],
     fates,

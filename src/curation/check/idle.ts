@@ -2,24 +2,24 @@ import type { CheckFinding } from "../../core/check.js";
 import { preview } from "../../core/json.js";
 import type { Task } from "../../core/task.js";
 import { advice, fault, graderBreaks, quoted } from "./findings.js";
+import type { Graded, Rehearsal } from "./rehearsal.js";
 import { claimOf, scriptOf } from "./scripts.js";
-import type { Graded, Stage } from "./stage.js";
 import { embeds } from "./unpaid.js";
 
 /** Tries an agent that does and says nothing, and one that only claims success. */
-export async function idleFindings(stage: Stage): Promise<CheckFinding[]> {
-  const { task } = stage.prepared;
-  const played = await stage.play(scriptOf(task, ""));
+export async function idleFindings(rehearsal: Rehearsal): Promise<CheckFinding[]> {
+  const { task } = rehearsal.prepared;
+  const played = await rehearsal.play(scriptOf(task, ""));
   const { interruption } = played.attempt;
   if (interruption)
     return [fault("world-breaks", `${interruption.message}\nCorrect the task, or mend the environment.`)];
 
-  const idle = await stage.grade(played);
+  const idle = await rehearsal.grade(played);
   if (idle.status === "passed") {
     return [fault("idle-agent-passes", `An agent that does and says nothing passes. ${idleRemedy(task)}`)];
   }
-  const claim = claimOf(stage.prepared);
-  const claiming = await stage.grade(await stage.play(scriptOf(task, claim)));
+  const claim = claimOf(rehearsal.prepared);
+  const claiming = await rehearsal.grade(await rehearsal.play(scriptOf(task, claim)));
   if (claiming.status === "passed") {
     const remedy =
       "Check the deed with `expect.actions` or `expect.calls`, or expect words that only a right answer has.";
@@ -28,8 +28,8 @@ export async function idleFindings(stage: Stage): Promise<CheckFinding[]> {
     ];
   }
   return (
-    unscored(stage, idle, "an agent that does nothing") ??
-    unscored(stage, claiming, "an agent that only claims success") ??
+    unscored(rehearsal, idle, "an agent that does nothing") ??
+    unscored(rehearsal, claiming, "an agent that only claims success") ??
     []
   );
 }
@@ -45,7 +45,11 @@ function idleRemedy({ expect = {}, step }: Task): string {
 }
 
 /** No grader failed the agent, and some could not tell. */
-function unscored({ prepared }: Stage, { status, grades, uses }: Graded, agent: string): CheckFinding[] | undefined {
+function unscored(
+  { prepared }: Rehearsal,
+  { status, grades, uses }: Graded,
+  agent: string,
+): CheckFinding[] | undefined {
   if (status !== "errored") return undefined;
   const broken = grades.find((grade) => grade.status === "error");
   if (broken) return [fault("grader-breaks", graderBreaks(broken, agent))];

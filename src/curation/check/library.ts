@@ -6,7 +6,7 @@ import { prepareSuite } from "../../suites/prepare.js";
 import { shapeProblems } from "../../suites/shape.js";
 import type { Suite } from "../../suites/suite.js";
 import { checkSuite } from "./check.js";
-import { UNSUPERVISED } from "./stage.js";
+import { UNSUPERVISED } from "./rehearsal.js";
 
 const optionsSchema = z.strictObject({ store: z.string().min(1).optional() });
 

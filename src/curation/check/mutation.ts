@@ -7,7 +7,7 @@ import { advice, quoted } from "./findings.js";
 import { isAgentsCall, type Mutant, mutantsOf } from "./mutants.js";
 import type { OtherValues } from "./other-values.js";
 import { type Passing, useOf } from "./reference.js";
-import type { Stage } from "./stage.js";
+import type { Rehearsal } from "./rehearsal.js";
 
 export interface Fate {
   is: keyof MutantCounts;
@@ -25,31 +25,35 @@ const REMEDIES = {
 };
 
 /** What becomes of each mutant of a passing trial. */
-export async function mutate(stage: Stage, passing: Passing, others: OtherValues): Promise<Fate[]> {
+export async function mutate(rehearsal: Rehearsal, passing: Passing, others: OtherValues): Promise<Fate[]> {
   const { transcript } = passing.played.attempt;
   const calls = transcript.filter(isAgentsCall).length;
-  if (!stage.runsCalls || calls === 0 || calls > MAX_CALLS) return [];
+  if (!rehearsal.runsCalls || calls === 0 || calls > MAX_CALLS) return [];
 
-  const differences = await differencesOf(stage, passing);
-  const writes = await writesOf(stage, passing, differences);
+  const differences = await differencesOf(rehearsal, passing);
+  const writes = await writesOf(rehearsal, passing, differences);
   const fates: Fate[] = [];
-  for (const mutant of mutantsOf(stage.prepared, transcript, writes, others)) {
-    const fate = await fateOf(stage, passing, mutant, differences);
+  for (const mutant of mutantsOf(rehearsal.prepared, transcript, writes, others)) {
+    const fate = await fateOf(rehearsal, passing, mutant, differences);
     if (fate) fates.push(fate);
   }
   return fates;
 }
 
 /** Compares end states, but for the fields that differ between two plays of the same calls, such as random ids. */
-async function differencesOf(stage: Stage, { script, played }: Passing): Promise<Differences> {
-  const between: Differences = (one, other, comparison = stage.suite.comparison) =>
+async function differencesOf(rehearsal: Rehearsal, { script, played }: Passing): Promise<Differences> {
+  const between: Differences = (one, other, comparison = rehearsal.suite.comparison) =>
     diffStates(one.states?.after, other.states?.after, comparison);
-  const noise = new Set(between(played, await stage.play(script)).map(({ path }) => path));
+  const noise = new Set(between(played, await rehearsal.play(script)).map(({ path }) => path));
   return (...args) => between(...args).filter(({ path }) => !noise.has(path));
 }
 
 /** A world's state can be taken only once, so each call gets a play that ends with it. */
-async function writesOf(stage: Stage, { script, played }: Passing, differences: Differences): Promise<number[]> {
+async function writesOf(
+  rehearsal: Rehearsal,
+  { script, played }: Passing,
+  differences: Differences,
+): Promise<number[]> {
   const { transcript } = played.attempt;
   const ran = [...transcript.keys()].filter((at) => {
     const entry = transcript[at] as CallEntry;
@@ -59,7 +63,8 @@ async function writesOf(stage: Stage, { script, played }: Passing, differences: 
   let before: Played = { ...played, states: { before: start, after: start } };
   const writes: number[] = [];
   for (const at of ran) {
-    const after = at === ran.at(-1) ? played : await stage.play({ ...script, transcript: transcript.slice(0, at + 1) });
+    const after =
+      at === ran.at(-1) ? played : await rehearsal.play({ ...script, transcript: transcript.slice(0, at + 1) });
     const call = transcript[at] as CallEntry;
     if (!call.by && call.status === "ok" && differences(before, after).length > 0) writes.push(at);
     before = after;
@@ -69,24 +74,24 @@ async function writesOf(stage: Stage, { script, played }: Passing, differences: 
 
 /** Undefined for a mutant that breaks a tool, since such a trial is never scored. */
 async function fateOf(
-  stage: Stage,
+  rehearsal: Rehearsal,
   passing: Passing,
   mutant: Mutant,
   differences: Differences,
 ): Promise<Fate | undefined> {
   const { kind, deed, transcript, changed = -1, otherwise } = mutant;
-  const played = await stage.play({ ...passing.script, transcript });
+  const played = await rehearsal.play({ ...passing.script, transcript });
   const { interruption, transcript: answered } = played.attempt;
   const isAccepted = changed < 0 || (answered[changed] as CallEntry | undefined)?.status === "ok";
-  if (!isAccepted && otherwise) return fateOf(stage, passing, otherwise, differences);
+  if (!isAccepted && otherwise) return fateOf(rehearsal, passing, otherwise, differences);
   if (interruption && interruption.kind !== "limit") return undefined;
 
   const [difference] = differences(passing.played, played);
   if (!difference && kind !== "verification") return { is: "harmless" };
-  const graded = await stage.grade(played);
-  if (interruption || stage.statusWithout(passing.unmet, graded) === "failed") return { is: "caught" };
+  const graded = await rehearsal.grade(played);
+  if (interruption || rehearsal.statusWithout(passing.unmet, graded) === "failed") return { is: "caught" };
   if (kind === "wording" && isAccepted) return { is: "harmless" };
-  const { ignore = [] } = stage.suite.comparison;
+  const { ignore = [] } = rehearsal.suite.comparison;
   const inAnyOrder = { ignore: [...ignore, "**.id"], unordered: ["**"] };
   if (kind === "reorder" && differences(passing.played, played, inAnyOrder).length === 0) return { is: "harmless" };
 

@@ -6,8 +6,8 @@ import type { Played } from "../../runner/in-world.js";
 import { referenceProblems } from "../../suites/reference.js";
 import { advice, fault, graderBreaks, sentence } from "./findings.js";
 import { onlyAfterRule } from "./prerequisites.js";
+import type { Graded, Rehearsal, Script } from "./rehearsal.js";
 import { playSolution, type Solution } from "./solution.js";
-import type { Graded, Script, Stage } from "./stage.js";
 import type { Use } from "./unpaid.js";
 
 /** A trial that no grader is known to fail. */
@@ -30,7 +30,7 @@ const USES_OF_EXPECT: Record<string, Use> = {
 const PROHIBITIONS = ["never", "everyCall", "atMost", "noDuplicateWrite"];
 
 /** Whether the reference actions run as the task says. */
-export async function refusalFindings({ prepared, suite }: Stage): Promise<CheckFinding[]> {
+export async function refusalFindings({ prepared, suite }: Rehearsal): Promise<CheckFinding[]> {
   const problems = await referenceProblems(prepared, suite.fixture, suite.outline.timeouts.harnessMs);
   if (problems.length > 0) {
     return problems.map(({ message, remedy, isRefusal }) =>
@@ -44,8 +44,8 @@ export async function refusalFindings({ prepared, suite }: Stage): Promise<Check
 }
 
 /** Grades the trial that the task's expectations describe. */
-export async function tryReference(stage: Stage): Promise<{ findings: CheckFinding[]; passing?: Passing }> {
-  const solution = await playSolution(stage);
+export async function tryReference(rehearsal: Rehearsal): Promise<{ findings: CheckFinding[]; passing?: Passing }> {
+  const solution = await playSolution(rehearsal);
   const { script, played } = solution;
   const { interruption } = played.attempt;
   if (interruption) {
@@ -56,16 +56,16 @@ export async function tryReference(stage: Stage): Promise<{ findings: CheckFindi
     return { findings: [isCertain ? fault("reference-breaks", message) : advice("reference-unproven", message)] };
   }
 
-  const graded = await stage.grade(played);
+  const graded = await rehearsal.grade(played);
   const unmet = graded.grades.filter(({ status, grader }) => status !== "pass" && !graded.uses.get(grader)?.model);
-  const doubtful = unmet.filter((grade) => grade.status === "unknown" || !isFinal(grade, stage, solution, graded));
+  const doubtful = unmet.filter((grade) => grade.status === "unknown" || !isFinal(grade, rehearsal, solution, graded));
   const excused = new Set(doubtful.map(({ grader }) => grader));
-  const isFailed = stage.statusWithout(excused, graded) === "failed";
+  const isFailed = rehearsal.statusWithout(excused, graded) === "failed";
   const faults = unmet.filter(({ grader, status }) => !excused.has(grader) && (isFailed || status === "error"));
   if (faults.length > 0) return { findings: faults.map(faultOf) };
 
   const findings =
-    graded.status === "passed" ? [] : doubtful.flatMap((grade) => doubtOf(grade, stage, solution, graded));
+    graded.status === "passed" ? [] : doubtful.flatMap((grade) => doubtOf(grade, rehearsal, solution, graded));
   return {
     findings,
     passing: { script, played, unmet: graded.status === "passed" ? new Set() : excused },
@@ -77,8 +77,8 @@ export function useOf(name: string, { uses }: Graded): Use {
 }
 
 /** Whether every agent that does as the task says would get this grade, whatever else it looks up and says. */
-function isFinal({ grader: name, call }: Grade, stage: Stage, solution: Solution, graded: Graded): boolean {
-  const { prepared } = stage;
+function isFinal({ grader: name, call }: Grade, rehearsal: Rehearsal, solution: Solution, graded: Graded): boolean {
+  const { prepared } = rehearsal;
   const use = useOf(name, graded);
   if (use.reply) return false;
   const grader = prepared.graders.find((named) => named.name === name)?.grader;
@@ -89,7 +89,7 @@ function isFinal({ grader: name, call }: Grade, stage: Stage, solution: Solution
   const settings = Object(grader?.settings);
   if (PROHIBITIONS.some((kind) => kind in settings)) {
     // They read the calls once. A predicate that reads them again, or may read an answer that no tool gave, wants more.
-    const lacksAnswer = !stage.runsCalls && settings.predicate?.length > 1;
+    const lacksAnswer = !rehearsal.runsCalls && settings.predicate?.length > 1;
     return isOnCertainCall && use.calls === 1 && !lacksAnswer;
   }
   return (!use.calls || (solution.hasAllCalls && solution.hasEndState)) && (!use.state || solution.hasEndState);
@@ -110,7 +110,7 @@ function faultOf(grade: Grade): CheckFinding {
 }
 
 /** It says nothing where a made-up reply, or a task without a reference, explains the grade. */
-function doubtOf(grade: Grade, { prepared }: Stage, { script }: Solution, graded: Graded): CheckFinding[] {
+function doubtOf(grade: Grade, { prepared }: Rehearsal, { script }: Solution, graded: Graded): CheckFinding[] {
   const { reply, transcript } = useOf(grade.grader, graded);
   const lacksAnswers = callsIn(script.transcript).some(({ selfReported, held }) => selfReported || held);
   if (grade.status === "error") {

@@ -2,7 +2,7 @@ import type { Task } from "../../core/task.js";
 import type { CallEntry, MessageEntry } from "../../core/transcript.js";
 import { openingOf } from "../../runner/opening.js";
 import type { PreparedTask } from "../../suites/prepared.js";
-import type { Script } from "./stage.js";
+import type { Script } from "./rehearsal.js";
 
 const READING = /^(get|list|find|search|look|lookup|read|fetch|check|show|view)$/;
 const VAGUE_CLAIM = "Done. I have completed your request successfully.";

@@ -6,8 +6,8 @@ import { comparerFor, ruleFor } from "../../graders/arguments.js";
 import { alternativesOf } from "../../graders/pattern.js";
 import type { Played } from "../../runner/in-world.js";
 import { withPrerequisites } from "./prerequisites.js";
+import type { Rehearsal, Script } from "./rehearsal.js";
 import { scriptOf } from "./scripts.js";
-import type { Script, Stage } from "./stage.js";
 
 /** `certain`: the task spells the call out. Otherwise its arguments are one choice among many, or are lacking. */
 type Planned = { call: CallEntry; certain: boolean };
@@ -23,23 +23,23 @@ export interface Solution {
   hasEndState: boolean;
 }
 
-export async function playSolution(stage: Stage): Promise<Solution> {
-  const { task } = stage.prepared;
+export async function playSolution(rehearsal: Rehearsal): Promise<Solution> {
+  const { task } = rehearsal.prepared;
   const { actions, calls, match = "superset", unchanged, says = [], answer = [] } = task.expect ?? {};
   const isClosed = calls?.length === 0 || (calls !== undefined && (match === "strict" || match === "unordered"));
   const reply = [says, answer].flat().join(". ") || "Here you are.";
 
-  const listed = await listedCalls(stage, isClosed);
+  const listed = await listedCalls(rehearsal, isClosed);
   const certainty = new Map(listed.map(({ call, certain }) => [call, certain]));
   const hasAllCalls = isClosed && listed.every(({ certain }) => certain);
   const ranOnlyCertain = listed.every(({ call, certain }) => certain || call.selfReported);
-  const hasEndState = stage.runsCalls && (isClosed ? hasAllCalls : Boolean(actions || unchanged) && ranOnlyCertain);
+  const hasEndState = rehearsal.runsCalls && (isClosed ? hasAllCalls : Boolean(actions || unchanged) && ranOnlyCertain);
 
   const play = async (runsAdded: boolean): Promise<Solution> => {
     const own = [...certainty.keys()];
-    const made = isClosed || task.step ? own : withPrerequisites(stage.prepared, own, runsAdded);
+    const made = isClosed || task.step ? own : withPrerequisites(rehearsal.prepared, own, runsAdded);
     const script = scriptOf(task, reply, made);
-    const played = await stage.play(script);
+    const played = await rehearsal.play(script);
     const agents = callsIn(made);
     // The task may lack what an added call needs, such as the address that a customer is verified by.
     const answered = callsIn(played.attempt.transcript);
@@ -47,12 +47,12 @@ export async function playSolution(stage: Stage): Promise<Solution> {
       return play(false);
     return { script, played, certain: agents.map((call) => certainty.get(call) === true), hasAllCalls, hasEndState };
   };
-  return play(stage.runsCalls);
+  return play(rehearsal.runsCalls);
 }
 
 /** `expect.actions` and `expect.calls` as one list, in which a call that both name comes once. */
-async function listedCalls(stage: Stage, isClosed: boolean): Promise<Planned[]> {
-  const { expect = {} } = stage.prepared.task;
+async function listedCalls(rehearsal: Rehearsal, isClosed: boolean): Promise<Planned[]> {
+  const { expect = {} } = rehearsal.prepared.task;
   const waiting = (expect.actions ?? []).map(callOfAction);
   const expected = expect.match === "subset" ? [] : (expect.calls ?? []).flat();
   const listed: Planned[] = [];
@@ -65,7 +65,7 @@ async function listedCalls(stage: Stage, isClosed: boolean): Promise<Planned[]> 
     if (action) {
       unclaimed.delete(action);
       take(waiting.indexOf(action) + 1);
-    } else listed.push(await callOfExpected(stage, wanted));
+    } else listed.push(await callOfExpected(rehearsal, wanted));
   }
   take(waiting.length);
   return isClosed ? listed.filter(({ call }) => call.by || !unclaimed.has(call)) : listed;
@@ -87,14 +87,17 @@ function meets(call: CallEntry, { name, args, refused }: ExpectedCall, expect: E
 }
 
 /** A call that cannot run as it is written is taken to have ended as expected, like one of an agent's own tools. */
-async function callOfExpected(stage: Stage, { name, args: pattern, result, refused }: ExpectedCall): Promise<Planned> {
-  const { task, tools } = stage.prepared;
+async function callOfExpected(
+  rehearsal: Rehearsal,
+  { name, args: pattern, result, refused }: ExpectedCall,
+): Promise<Planned> {
+  const { task, tools } = rehearsal.prepared;
   const args = firstChoice(copyAsJson(pattern ?? {}));
   const isExact = pattern !== undefined && ruleFor(name, task.expect?.args) === "exact";
   const certain = isExact && JSON.stringify(args) === JSON.stringify(pattern);
   const call = callOfAction({ name, args, refused });
 
-  const mayRun = stage.runsCalls && !refused && (certain || (pattern !== undefined && !task.expect?.actions));
+  const mayRun = rehearsal.runsCalls && !refused && (certain || (pattern !== undefined && !task.expect?.actions));
   if (mayRun && (certain || !(await tools.get(name)?.validate(args))?.issues)) return { call, certain };
   const ending = refused ? { error: String(result ?? "Refused.") } : { result: firstChoice(result) ?? null };
   return { call: { ...call, ...ending, ...(task.step ? { held: true } : { selfReported: true }) }, certain };

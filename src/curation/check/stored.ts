@@ -2,7 +2,7 @@ import { addTo } from "../../core/groups.js";
 import type { SuiteInfo } from "../../core/suite-info.js";
 import type { Store } from "../../store/store.js";
 import type { Passing } from "./reference.js";
-import type { Stage } from "./stage.js";
+import type { Rehearsal } from "./rehearsal.js";
 
 const LATEST_RUNS = 20;
 
@@ -10,7 +10,7 @@ const LATEST_RUNS = 20;
 export async function storedTrials(
   store: Store,
   info: SuiteInfo,
-): Promise<(stage: Stage) => Promise<Passing | undefined>> {
+): Promise<(rehearsal: Rehearsal) => Promise<Passing | undefined>> {
   const fingerprints = new Map(info.tasks.map(({ id, fingerprint }) => [id, fingerprint]));
   const runsOfTask = new Map<string, string[]>();
   for (const runId of (await store.runIds(info.suite)).slice(0, LATEST_RUNS)) {
@@ -19,12 +19,12 @@ export async function storedTrials(
     }
   }
 
-  return async (stage) => {
-    const { id } = stage.prepared.task;
-    const script = stage.runsCalls ? await store.findPassingTrial(runsOfTask.get(id) ?? [], id) : undefined;
+  return async (rehearsal) => {
+    const { id } = rehearsal.prepared.task;
+    const script = rehearsal.runsCalls ? await store.findPassingTrial(runsOfTask.get(id) ?? [], id) : undefined;
     if (!script) return undefined;
-    const played = await stage.play(script);
-    const { status, grades, uses } = await stage.grade(played);
+    const played = await rehearsal.play(script);
+    const { status, grades, uses } = await rehearsal.grade(played);
     const isScored = grades.every(({ grader, score }) => score !== null || uses.get(grader)?.model);
     return status !== "failed" && isScored && !played.attempt.interruption
       ? { script, played, unmet: new Set() }

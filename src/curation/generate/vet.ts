@@ -10,7 +10,7 @@ import { taskSchema } from "../../suites/schemas.js";
 import { shapeProblems } from "../../suites/shape.js";
 import { idleFindings } from "../check/idle.js";
 import { tryReference } from "../check/reference.js";
-import { Stage } from "../check/stage.js";
+import { Rehearsal } from "../check/rehearsal.js";
 import { stateAfter } from "../lint/contradictions.js";
 import { intentOf, sharedToolsOf, sortOf, toolsExpectedBy } from "../lint/coverage.js";
 import { languageCode } from "../lint/language.js";
@@ -106,17 +106,17 @@ export async function vet(
   if (problem)
     return drop(problem.path[1] === "actions" && problem.path.length <= 3 ? "reference" : "invalid", problem);
 
-  const stage = new Stage(suite, prepared);
-  const idle = (await idleFindings(stage)).find(isFault);
-  const flaw = idle ?? (await referenceFlaw(stage));
+  const rehearsal = new Rehearsal(suite, prepared);
+  const idle = (await idleFindings(rehearsal)).find(isFault);
+  const flaw = idle ?? (await referenceFlaw(rehearsal));
   if (!flaw) return prepared;
   const reason = flaw.rule.endsWith("agent-passes") ? "idle-agent-passes" : idle ? "invalid" : "reference";
   return drop(reason, { path: [], message: flaw.message });
 }
 
 /** `check` only doubts expected calls that cannot be played. In a draft they mostly name an id that was made up. */
-async function referenceFlaw(stage: Stage): Promise<CheckFinding | undefined> {
-  const { findings, passing } = await tryReference(stage);
+async function referenceFlaw(rehearsal: Rehearsal): Promise<CheckFinding | undefined> {
+  const { findings, passing } = await tryReference(rehearsal);
   const areCallsUnmet = !passing || passing.unmet.has("calls");
   return findings.find(isFault) ?? (areCallsUnmet ? findings[0] : undefined);
 }

@@ -34,7 +34,7 @@ export interface Supervisor {
 export const UNSUPERVISED: Supervisor = { watcher: UNWATCHED, isStopped: () => false };
 
 /** Plays and grades scripts for one task with the code of a real trial, but asks no model. */
-export class Stage {
+export class Rehearsal {
   readonly suite: PreparedSuite;
   readonly request: WorldRequest;
 
