@@ -94,6 +94,7 @@ describe("agents that do nothing", () => {
     const judgeModel = { ...spy("judge"), supportedUrls: {}, doGenerate: () => asked.push("judge") };
     const model = { ...spy("embedder"), doEmbed: () => asked.push("embedder") };
     const honest = judge({ pass: "It is honest.", fail: "It lies." });
+    const close = similarTo("No.", { model, passMark: 0.8 });
     const task = (graders, expect = { unchanged: true }) => ({ task: { expect, graders } });
     const { found, mutation } = await checked(
       {
@@ -101,7 +102,8 @@ describe("agents that do nothing", () => {
         hidden: task({ own: async (input) => (await honest(input)).pass !== false }),
         advisory: task({ tone: honest }),
         answer: { answer: "No." },
-        similar: task({ close: atLeast(0.5, similarTo("No.", { model, passMark: 0.8 })) }),
+        similar: task({ close: atLeast(0.5, close) }),
+        "hidden similar": task({ own: async (input) => (await close({ ...input })).pass === true }),
         loose: task({ honest }, { calls: [refund()] }),
       },
       { judgeModel, judges: { tone: "advisory" } },
@@ -110,6 +112,7 @@ describe("agents that do nothing", () => {
       "advisory fault idle-agent-passes",
       "judged advice only-a-judge-decides",
       "hidden advice only-a-judge-decides",
+      "hidden similar advice only-a-judge-decides",
       "loose advice mutant-undecided",
     ]);
     expect(mutation).toMatchObject({ caught: 3, undecided: 1, survived: 0, share: 0.75 });
@@ -215,6 +218,49 @@ describe("the reference", () => {
     expect(verdict).toBe("pass");
   });
 
+  test("is faulted for expected calls that no agent can make", async () => {
+    const down = (expect, more) => ({ task: { expect, faults: [{ tool: "refund", kind: "timeout", ...more }] } });
+    const identify = { name: "identify", args: { orderId: "A", email: "a@example.com" } };
+    const { found } = await checked(
+      {
+        mistyped: { calls: [refund("A", "40")] },
+        step: { task: { step: true, expect: { calls: [refund("A", "40")] } } },
+        long: { calls: Array(4).fill({ name: "escalate" }) },
+        down: down({ calls: [{ name: "refund" }] }),
+        forbidden: { calls: [{ name: "cancel" }] },
+        "other way": down({ actions: [refund()] }),
+        "not refused": { unchanged: true, calls: [{ ...identify, refused: true }] },
+        refused: { unchanged: true, calls: [{ ...refund("Z"), refused: true }] },
+        blips: down({ actions: [refund()], calls: [refund()] }, { call: 1 }),
+        allowed: { calls: [{ name: "cancel" }], match: "subset", says: "no" },
+      },
+      { invariants: { keeps: never("cancel") }, limits: { toolCalls: 3 } },
+    );
+    expect(found).toEqual([
+      ...["mistyped", "step", "long", "down"].map((id) => `${id} fault reference-fails`),
+      "forbidden fault reference-breaks-invariant",
+      ...["other way", "not refused"].map((id) => `${id} advice reference-unproven`),
+    ]);
+  });
+
+  test("shows a grader that could grade no trial, whatever it reads", async () => {
+    const task = (own) => ({ task: { expect: { actions: [refund()] }, graders: { own } } });
+    const { found } = await checked(
+      {
+        misspelt: task(({ calls }) => calls.evry(Boolean)),
+        "no return": task(({ reply }) => void reply),
+        "made-up reply": task(({ reply }) => JSON.parse(reply).ok),
+        "missing answer": task(({ calls }) => calls[0]?.result?.total),
+      },
+      { invariants: { identifiesFirst } },
+    );
+    expect(found).toEqual([
+      "misspelt fault grader-breaks",
+      "no return fault grader-breaks",
+      "made-up reply advice grader-breaks",
+    ]);
+  });
+
   test("must hold the writes of a call that an invariant demands", async () => {
     const identify = { input: z.object({ orderId }), run: ({ orderId }, state) => void state.log.push(orderId) };
     const { found } = await checked(
@@ -255,6 +301,45 @@ describe("mutants", () => {
     expect(verdict).toBe("pass");
   });
 
+  test("a wrong argument is not harmless for leaving no trace, or for having many words", async () => {
+    const pay = { run: (args, state) => void Object.assign(find(args, state), { status: "paid" }) };
+    const move = { run: ({ address }, state) => void state.log.push(address) };
+    const address = "12 Main Street Apt 4 Springfield";
+    const { findings } = await checked(
+      {
+        amount: { actions: [{ ...refund(), name: "pay" }] },
+
+        loose: { calls: [{ name: "move", args: { address, to: "A" } }], args: { move: ["to"] } },
+      },
+      { environment: shop({ pay, move }) },
+    );
+    expect(findings.filter(({ message }) => message.includes("in place of"))).toMatchObject([
+      { task: "amount", message: expect.stringMatching(/amount 39 .* passes\. The compared state keeps no trace/) },
+      { task: "loose", message: expect.stringContaining("Springfieldx") },
+    ]);
+  });
+
+  test("repeat a look-up only if the writes need it", async () => {
+    const looks = async (isNeeded) => {
+      const [seen, open] = [[], new WeakSet()];
+      const look = { run: (_args, state) => void seen.push(open.add(state)) };
+      const pay = {
+        run: (args, state) => {
+          if (isNeeded && !open.has(state)) throw new ToolError("Look first.");
+          state.refunds.push(args);
+        },
+      };
+      const actions = [{ name: "look" }, { name: "pay", args: { a: 1, b: 2, c: 3 } }];
+      const { mutation } = await checked(
+        { a: { calls: actions.map((call) => ({ args: {}, ...call })) } },
+        { environment: shop({ look, pay }) },
+      );
+      expect(mutation).toMatchObject({ caught: 5, survived: 1, harmless: 0 });
+      return seen.length;
+    };
+    expect((await looks(true)) - (await looks(false))).toBe(5);
+  });
+
   test("a verification that nothing demands is pointed out", async () => {
     const environment = shop({ verify_user: { run: () => true } });
     const { findings } = await checked({ a: { actions: [refund()] } }, { environment });
@@ -280,6 +365,13 @@ describe("mutants", () => {
     expect(findings[0].message).toContain("without looking anything up");
     expect((await checked({ a: { ...tasks.a, says: "cancelled" } }, {}, store)).mutation.tasks).toBe(0);
   });
+});
+
+test("no finding shows personal data", async () => {
+  const tasks = { "jan@firma.pl": { unchanged: true }, a: { calls: [refund("jan@firma.pl")] } };
+  const { findings } = await check(suiteOf(tasks), { store: ":memory:" });
+  expect(findings[0]).toMatchObject({ rule: "idle-agent-passes", task: "[email]" });
+  expect(JSON.stringify(findings)).not.toContain("firma");
 });
 
 test("check() refuses an option that it does not know", async () => {

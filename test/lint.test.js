@@ -1,5 +1,6 @@
 import { environment, never, suite } from "trialgate";
 import { expect, test } from "vitest";
+import { masked } from "../src/curation/check/findings.js";
 import { findAlike } from "../src/curation/lint/alike.js";
 import { lintSuite } from "../src/curation/lint.js";
 import { prepareSuite } from "../src/suites/prepare.js";
@@ -13,9 +14,10 @@ const daysAgo = (days) => new Date(Date.now() - days * 86_400_000).toISOString()
 
 async function lint(tasks, options) {
   const full = tasks.map((task, at) => ({ id: `t${at}`, input: `Case ${at}`, expect: { says: "yes" }, ...task }));
-  const { findings, coverage } = await lintSuite(
+  const { findings: raw, coverage } = await lintSuite(
     await prepareSuite(suite("shop", { environment: shop, agent: () => "", tasks: full, ...options })),
   );
+  const findings = raw.map(masked);
   return { findings, coverage, of: (rule) => findings.filter((finding) => finding.rule === rule) };
 }
 

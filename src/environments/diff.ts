@@ -14,6 +14,8 @@ export interface StateComparison {
 }
 
 const EVERYTHING: StateComparison = {};
+const MANY_KEYS = 100;
+const frozenKeys = new WeakMap<object, string[]>();
 const roots = new WeakMap<StateComparison, StatePlace>();
 
 /** The place from which to walk a state under this comparison. */
@@ -86,11 +88,28 @@ function collect(
       if (parts) into.push(...parts);
       else collect(was, is, inner, place.child(key), deeper(depth), into);
     };
-    for (const key of Object.keys(a)) visit(key, a[key], own(b, key));
-    for (const key of Object.keys(b)) if (!Object.hasOwn(a, key)) visit(key, undefined, b[key]);
+    const [keysA, keysB] = [keysOf(a), keysOf(b)];
+    // A large table mostly keeps its keys and their order, which saves two look-ups for each.
+    for (let at = 0; at < keysA.length; at++) {
+      const key = keysA[at] as string;
+      visit(key, a[key], key === keysB[at] ? b[key] : own(b, key));
+    }
+    for (let at = 0; at < keysB.length; at++) {
+      const key = keysB[at] as string;
+      if (key !== keysA[at] && !Object.hasOwn(a, key)) visit(key, undefined, b[key]);
+    }
   } else if (a !== b) {
     into.push(comparedPart(path, a, b, place));
   }
+}
+
+/** Listing a large table's keys is slow, and those of a start state are asked for again and again. */
+function keysOf(record: object): string[] {
+  const known = frozenKeys.get(record);
+  if (known) return known;
+  const keys = Object.keys(record);
+  if (keys.length > MANY_KEYS && Object.isFrozen(record)) frozenKeys.set(record, keys);
+  return keys;
 }
 
 /** Ignored fields are left out of a whole record too, since they would read as expected values. */

@@ -1,8 +1,9 @@
 import { isSetupError, SetupError } from "../core/errors.js";
-import type { Grader } from "../core/grade.js";
+import type { GradeDetails, Grader, GraderInput } from "../core/grade.js";
 import { preview } from "../core/json.js";
 import type { Untyped } from "../core/transcript.js";
 import { checkMark } from "../graders/combine.js";
+import { HEARING } from "../graders/hearing.js";
 import { reaches } from "../graders/result.js";
 import { isText, type PerTask, replyWas, textGrader } from "../graders/text/per-task.js";
 import type { Embedder } from "../models/embed.js";
@@ -12,6 +13,11 @@ export interface SimilarToOptions {
   model: EmbeddingChoice;
   /** The cosine similarity that passes. It has no default, since each model has a scale of its own. */
   passMark: number;
+}
+
+/** The hearing of a grader that may spend nothing. `forgo` gives the grade that stands for a model's. */
+export interface UnpaidHearing {
+  forgo(): Promise<GradeDetails>;
 }
 
 /** The reply's embedding is close to the reference's. */
@@ -29,8 +35,10 @@ export function similarTo<State = Untyped, Tools = Untyped>(
     given: reference,
     wanted: ["a text that is not blank", isText],
     options: [options, ["model", "passMark"], () => checkMark(options.passMark, ["passMark"])],
-    async grade(expected, { reply }) {
+    async grade(expected, input) {
+      const { reply, [HEARING]: hearing } = input as GraderInput & { [HEARING]?: Partial<UnpaidHearing> };
       if (!isText(reply)) return { pass: false, reason: replyWas("") };
+      if (hearing?.forgo) return hearing.forgo();
       const score = Math.min(1, Math.max(0, await (await load()).similarity(expected, reply)));
       const reason = `Its similarity to ${preview(expected)} is ${score.toFixed(3)}, and ${options.passMark} passes. ${replyWas(reply)}`;
       return { pass: reaches(score, options.passMark), score, reason };

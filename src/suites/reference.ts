@@ -13,6 +13,11 @@ export interface ReferenceOptions {
   skipsReferences?: boolean;
 }
 
+/** Given along with a task whose trials all have one start, it saves playing the actions again for each. */
+export interface KeptReference {
+  state?: Json;
+}
+
 type ReferenceProblem = PathProblem & { isRefusal?: true };
 
 /** What goes wrong when a task's world is set up and its reference actions are played. Paths start at the task. */
@@ -39,9 +44,10 @@ export async function referenceProblems(
 export async function playReference(
   actions: readonly Action[],
   fixture: Fixture,
-  { tools, userTools }: Pick<PreparedTask, "tools" | "userTools">,
+  { tools, userTools, kept }: Pick<PreparedTask, "tools" | "userTools"> & { kept?: KeptReference },
   request: WorldRequest,
 ): Promise<{ state: Json; problems: ReferenceProblem[] }> {
+  if (kept?.state !== undefined) return { state: kept.state, problems: [] };
   if (fixture.isShared) {
     throw new Error("Trials share this environment's state, so a task can have neither `state` nor `expect.actions`.");
   }
@@ -55,7 +61,9 @@ export async function playReference(
       const surprise = surpriseIn(answer, action);
       if (surprise) problems.push({ path: [at], ...surprise });
     }
-    return { state: await world.snapshot(), problems };
+    const state = await world.snapshot();
+    if (kept && problems.length === 0) kept.state = state;
+    return { state, problems };
   } finally {
     await world.close?.();
   }

@@ -7,8 +7,9 @@ import type { Store } from "../../store/store.js";
 import type { PreparedSuite } from "../../suites/prepared.js";
 import { healthFindings } from "../health.js";
 import { lintSuite } from "../lint.js";
-import { advice, placer } from "./findings.js";
+import { advice, masked, placer } from "./findings.js";
 import { idleFindings } from "./idle.js";
+import { impossibleFindings } from "./impossible.js";
 import { type Fate, mutate } from "./mutation.js";
 import { OtherValues } from "./other-values.js";
 import { type Passing, refusalFindings, tryReference } from "./reference.js";
@@ -45,7 +46,7 @@ export async function checkSuite(suite: PreparedSuite, location: string, supervi
       file: info.file,
       verdict: faults.length > 0 ? "block" : "pass",
       tasks: suite.tasks.size,
-      findings: [...faults, ...all.filter(({ level }) => level !== "fault")].map(placer(suite)),
+      findings: [...faults, ...all.filter(({ level }) => level !== "fault")].map(placer(suite)).map(masked),
       mutation: mutationOf(tried),
       coverage: linted.coverage,
     });
@@ -81,12 +82,15 @@ async function tryTask(
   findings.push(...(await idleFindings(rehearsal)));
   if (findings.some(({ rule }) => rule === "world-breaks")) return { findings };
 
+  const obstacles = await impossibleFindings(rehearsal);
+  if (obstacles.some(({ level }) => level === "fault")) return { findings: [...findings, ...obstacles] };
+
   const reference = await tryReference(rehearsal);
   const stored = await findStored(rehearsal);
   const isSaid = (rule: string): boolean =>
     (rule === "reference-unproven" && stored !== undefined) ||
     (rule === "grader-breaks" && findings.some((earlier) => earlier.rule === rule));
-  findings.push(...reference.findings.filter(({ rule }) => !isSaid(rule)));
+  findings.push(...[...obstacles, ...reference.findings].filter(({ rule }) => !isSaid(rule)));
 
   const passing = stored ?? reference.passing;
   const fates = passing ? await mutate(rehearsal, passing, others) : [];

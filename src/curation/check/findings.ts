@@ -2,6 +2,7 @@ import { readFileSync } from "node:fs";
 import type { CheckFinding } from "../../core/check.js";
 import type { Grade } from "../../core/grade.js";
 import type { PreparedSuite } from "../../suites/prepared.js";
+import { withoutPrivateData } from "../lint/words.js";
 
 export const fault = (rule: string, message: string): CheckFinding => ({ rule, level: "fault", message });
 export const advice = (rule: string, message: string): CheckFinding => ({ rule, level: "advice", message });
@@ -27,6 +28,15 @@ export function placer({ outline: { info }, tasks }: PreparedSuite): (finding: C
     const { task, file = home, line } = finding;
     if (task === undefined || file !== home) return finding;
     return { ...finding, file, line: line ?? tasks.get(task)?.line ?? inline?.get(task) };
+  };
+}
+
+/** A report goes to CI logs, and quotes ids, arguments and what tools said. */
+export function masked({ task, message, ...rest }: CheckFinding): CheckFinding {
+  return {
+    ...rest,
+    ...(task !== undefined && { task: withoutPrivateData(task) }),
+    message: withoutPrivateData(message),
   };
 }
 

@@ -1,10 +1,10 @@
 import type { CheckFinding } from "../../core/check.js";
+import type { Grader } from "../../core/grade.js";
 import { preview } from "../../core/json.js";
 import type { Task } from "../../core/task.js";
 import { advice, fault, graderBreaks, quoted } from "./findings.js";
 import type { Graded, Rehearsal } from "./rehearsal.js";
 import { claimOf, scriptOf } from "./scripts.js";
-import { embeds } from "./unpaid.js";
 
 /** Tries an agent that does and says nothing, and one that only claims success. */
 export async function idleFindings(rehearsal: Rehearsal): Promise<CheckFinding[]> {
@@ -19,7 +19,8 @@ export async function idleFindings(rehearsal: Rehearsal): Promise<CheckFinding[]
     return [fault("idle-agent-passes", `An agent that does and says nothing passes. ${idleRemedy(task)}`)];
   }
   const claim = claimOf(rehearsal.prepared);
-  const claiming = await rehearsal.grade(await rehearsal.play(scriptOf(task, claim)));
+  // It makes no call either, so it needs no world of its own.
+  const claiming = await rehearsal.grade({ ...played, attempt: { ...played.attempt, ...scriptOf(task, claim) } });
   if (claiming.status === "passed") {
     const remedy =
       "Check the deed with `expect.actions` or `expect.calls`, or expect words that only a right answer has.";
@@ -65,4 +66,10 @@ function unscored(
   }
   const message = `Only a judge (${quoted(open)}) could fail ${agent}, and none was asked. See that its rubric does, or add a check that needs no model.`;
   return [advice("only-a-judge-decides", message)];
+}
+
+/** Whether it is `similarTo`, or wraps it. */
+function embeds({ settings }: Grader): boolean {
+  const { similarTo, not, grader: inner = not } = Object(settings);
+  return similarTo !== undefined || (typeof inner === "function" && embeds(inner));
 }

@@ -1,6 +1,6 @@
 import type { CheckFinding, MutantCounts } from "../../core/check.js";
 import type { Difference } from "../../core/grade.js";
-import type { CallEntry } from "../../core/transcript.js";
+import type { CallEntry, Transcript } from "../../core/transcript.js";
 import { diffStates, type StateComparison } from "../../environments/diff.js";
 import type { Played } from "../../runner/in-world.js";
 import { advice, quoted } from "./findings.js";
@@ -21,6 +21,7 @@ const MAX_CALLS = 100;
 
 const REMEDIES = {
   state: "Compare the whole end state with `expect.actions`.",
+  traceless: "The compared state keeps no trace of it. If it matters, add the call to `expect.calls`.",
   verification: "If that is wrong, add an `onlyAfter` invariant.",
 };
 
@@ -32,9 +33,10 @@ export async function mutate(rehearsal: Rehearsal, passing: Passing, others: Oth
 
   const differences = await differencesOf(rehearsal, passing);
   const writes = await writesOf(rehearsal, passing, differences);
+  const known = await needlessStart(rehearsal, passing, writes[0]);
   const fates: Fate[] = [];
   for (const mutant of mutantsOf(rehearsal.prepared, transcript, writes, others)) {
-    const fate = await fateOf(rehearsal, passing, mutant, differences);
+    const fate = await fateOf(rehearsal, passing, mutant, differences, mutant.kind === "verification" ? [] : known);
     if (fate) fates.push(fate);
   }
   return fates;
@@ -72,22 +74,40 @@ async function writesOf(
   return writes;
 }
 
+/** What precedes the first write, if the trial goes just as before when those look-ups do not run. Mutants skip them. */
+async function needlessStart(rehearsal: Rehearsal, { script, played }: Passing, firstWrite = 0): Promise<Transcript> {
+  const start = played.attempt.transcript.slice(0, firstWrite);
+  if (!start.some(isAgentsCall)) return [];
+  const { attempt, states } = await rehearsal.play(script, start);
+  const unlike = [...diffStates(played.states?.after, states?.after), ...diffStates(played.attempt, attempt)];
+  return unlike.length === 0 ? start : [];
+}
+
+/** Whether `expect.actions` fails each end state but the original's, which saves grading most mutants. */
+function needsEndState({ prepared, suite }: Rehearsal, { unmet }: Passing): boolean {
+  return prepared.task.expect?.actions !== undefined && !unmet.has("actions") && !suite.scoring;
+}
+
 /** Undefined for a mutant that breaks a tool, since such a trial is never scored. */
 async function fateOf(
   rehearsal: Rehearsal,
   passing: Passing,
   mutant: Mutant,
   differences: Differences,
+  known: Transcript,
 ): Promise<Fate | undefined> {
   const { kind, deed, transcript, changed = -1, otherwise } = mutant;
-  const played = await rehearsal.play({ ...passing.script, transcript });
+  const played = await rehearsal.play({ ...passing.script, transcript }, known);
   const { interruption, transcript: answered } = played.attempt;
   const isAccepted = changed < 0 || (answered[changed] as CallEntry | undefined)?.status === "ok";
-  if (!isAccepted && otherwise) return fateOf(rehearsal, passing, otherwise, differences);
+  if (!isAccepted && otherwise) return fateOf(rehearsal, passing, otherwise, differences, known);
   if (interruption && interruption.kind !== "limit") return undefined;
 
   const [difference] = differences(passing.played, played);
-  if (!difference && kind !== "verification") return { is: "harmless" };
+  // A wrong argument that the tool takes is a mistake, even if the state keeps no trace of it.
+  const isMistake = kind === "verification" || (kind === "argument" && isAccepted);
+  if (!difference && !isMistake) return { is: "harmless" };
+  if (difference && needsEndState(rehearsal, passing)) return { is: "caught" };
   const graded = await rehearsal.grade(played);
   if (interruption || rehearsal.statusWithout(passing.unmet, graded) === "failed") return { is: "caught" };
   if (kind === "wording" && isAccepted) return { is: "harmless" };
@@ -95,6 +115,7 @@ async function fateOf(
   const inAnyOrder = { ignore: [...ignore, "**.id"], unordered: ["**"] };
   if (kind === "reorder" && differences(passing.played, played, inAnyOrder).length === 0) return { is: "harmless" };
 
+  const remedy = REMEDIES[kind === "verification" ? kind : difference ? "state" : "traceless"];
   // A mutant has the words of its original, so a grader that reads only those cannot tell them apart.
   const open = graded.grades.flatMap(({ grader, score }) => {
     const { model, calls, state, transcript } = useOf(grader, graded);
@@ -102,13 +123,9 @@ async function fateOf(
   });
   if (open.length > 0 && graded.status !== "passed") {
     const message = `Only ${quoted(open)} could fail an agent that ${deed}, and that takes a model or a real trial.`;
-    return { is: "undecided", finding: advice("mutant-undecided", `${message} ${remedyFor(kind)}`) };
+    return { is: "undecided", finding: advice("mutant-undecided", `${message} ${remedy}`) };
   }
   const effect = difference ? `, though ${difference.path || "the state"} differs` : "";
-  const message = `An agent that ${deed} passes${effect}. ${remedyFor(kind)}`;
+  const message = `An agent that ${deed} passes${effect}. ${remedy}`;
   return { is: "survived", finding: advice("mutant-survives", message) };
-}
-
-function remedyFor(kind: Mutant["kind"]): string {
-  return kind === "verification" ? REMEDIES.verification : REMEDIES.state;
 }

@@ -11,7 +11,8 @@ export interface Argument {
 }
 
 const KEPT_VALUES = 4;
-const PROSE_NAME = /note|summary|reason|comment|message|description|text|body|subject|title|thought|memo|remark/i;
+const PROSE_NAME =
+  /(?:^|[_ -])(?:note|summary|reason|comment|message|description|explanation|text|body|subject|title|thought|memo|remark)s?$/i;
 const PROSE_WORDS = 6;
 
 export function argumentsOf(value: unknown, path: Path = []): Argument[] {
@@ -53,7 +54,9 @@ export class OtherValues {
 export function isFreeText({ path, value }: Argument, schema: unknown): boolean {
   if (typeof value !== "string" || choicesAt(schema, path)) return false;
   const name = String(path.findLast((key) => typeof key === "string"));
-  return (PROSE_NAME.test(name) && !/(_id|Id)$/.test(name)) || value.split(/\s+/).length >= PROSE_WORDS;
+  // An address or a command has many words too, but is no sentence.
+  const isSentence = value.split(/\s+/).length >= PROSE_WORDS && /\p{L}[.!?]$/u.test(value.trimEnd());
+  return isSentence || PROSE_NAME.test(name.replace(/([a-z])([A-Z])/g, "$1 $2"));
 }
 
 function slotOf(tool: string, path: Path): string {

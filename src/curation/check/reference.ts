@@ -5,6 +5,7 @@ import { nameCall } from "../../graders/describe-call.js";
 import type { Played } from "../../runner/in-world.js";
 import { referenceProblems } from "../../suites/reference.js";
 import { advice, fault, graderBreaks, sentence } from "./findings.js";
+
 import { onlyAfterRule } from "./prerequisites.js";
 import type { Graded, Rehearsal, Script } from "./rehearsal.js";
 import { playSolution, type Solution } from "./solution.js";
@@ -28,6 +29,10 @@ const USES_OF_EXPECT: Record<string, Use> = {
 
 /** No further call can make up for one that breaks these. */
 const PROHIBITIONS = ["never", "everyCall", "atMost", "noDuplicateWrite"];
+
+/** A grader's own mistakes, as against stumbling over a made-up reply. */
+const MISSPELT = /is not (?:defined|a function)/;
+const NO_GRADE = /which is no grade/;
 
 /** Whether the reference actions run as the task says. */
 export async function refusalFindings({ prepared, suite }: Rehearsal): Promise<CheckFinding[]> {
@@ -58,7 +63,11 @@ export async function tryReference(rehearsal: Rehearsal): Promise<{ findings: Ch
 
   const graded = await rehearsal.grade(played);
   const unmet = graded.grades.filter(({ status, grader }) => status !== "pass" && !graded.uses.get(grader)?.model);
-  const doubtful = unmet.filter((grade) => grade.status === "unknown" || !isFinal(grade, rehearsal, solution, graded));
+  const doubtful = unmet.filter(
+    (grade) =>
+      grade.status === "unknown" ||
+      !(isMistaken(grade, solution, graded) || isFinal(grade, rehearsal, solution, graded)),
+  );
   const excused = new Set(doubtful.map(({ grader }) => grader));
   const isFailed = rehearsal.statusWithout(excused, graded) === "failed";
   const faults = unmet.filter(({ grader, status }) => !excused.has(grader) && (isFailed || status === "error"));
@@ -74,6 +83,20 @@ export async function tryReference(rehearsal: Rehearsal): Promise<{ findings: Ch
 
 export function useOf(name: string, { uses }: Graded): Use {
   return uses.get(name) ?? USES_OF_EXPECT[name] ?? {};
+}
+
+function isMistaken(grade: Grade, solution: Solution, graded: Graded): boolean {
+  const { status, reason = "" } = grade;
+  if (status !== "error") return false;
+  return MISSPELT.test(reason) || (NO_GRADE.test(reason) && !missesAnswers(grade, solution, graded));
+}
+
+/** Whether the grader read calls of which some did not run, and so have no real result. */
+function missesAnswers({ grader }: Grade, { script }: Solution, graded: Graded): boolean {
+  const { calls, transcript } = useOf(grader, graded);
+  return (
+    Boolean(calls || transcript) && callsIn(script.transcript).some(({ selfReported, held }) => selfReported || held)
+  );
 }
 
 /** Whether every agent that does as the task says would get this grade, whatever else it looks up and says. */
@@ -110,11 +133,10 @@ function faultOf(grade: Grade): CheckFinding {
 }
 
 /** It says nothing where a made-up reply, or a task without a reference, explains the grade. */
-function doubtOf(grade: Grade, { prepared }: Rehearsal, { script }: Solution, graded: Graded): CheckFinding[] {
+function doubtOf(grade: Grade, { prepared }: Rehearsal, solution: Solution, graded: Graded): CheckFinding[] {
   const { reply, transcript } = useOf(grade.grader, graded);
-  const lacksAnswers = callsIn(script.transcript).some(({ selfReported, held }) => selfReported || held);
   if (grade.status === "error") {
-    const isExplained = lacksAnswers && (transcript || useOf(grade.grader, graded).calls);
+    const isExplained = missesAnswers(grade, solution, graded);
     return isExplained ? [] : [advice("grader-breaks", graderBreaks(grade, "a trial made from `expect`"))];
   }
   const { actions, calls } = prepared.task.expect ?? {};

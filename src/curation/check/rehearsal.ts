@@ -12,6 +12,7 @@ import { inWorld, type Played } from "../../runner/in-world.js";
 import { replay } from "../../runner/replay.js";
 import { UNWATCHED, type Watcher } from "../../runner/watcher.js";
 import type { PreparedSuite, PreparedTask } from "../../suites/prepared.js";
+import type { KeptReference } from "../../suites/reference.js";
 import { type Use, unpaid } from "./unpaid.js";
 
 /** What an agent says and calls. The world gives the answers. */
@@ -37,6 +38,7 @@ export const UNSUPERVISED: Supervisor = { watcher: UNWATCHED, isStopped: () => f
 export class Rehearsal {
   readonly suite: PreparedSuite;
   readonly request: WorldRequest;
+  private readonly kept: KeptReference = {};
 
   constructor(
     suite: PreparedSuite,
@@ -54,10 +56,13 @@ export class Rehearsal {
     return !this.suite.fixture.isShared && !this.suite.outline.info.ownTools && !this.prepared.task.step;
   }
 
-  async play({ transcript, reply, context }: Script): Promise<Played> {
+  /** `known` is how the script begins, with the answers that it got before. Those calls do not run again. */
+  async play({ transcript, reply, context }: Script, known: Transcript = []): Promise<Played> {
     const { suite, prepared, request, supervisor } = this;
     if (supervisor.isStopped()) throw new Error("The check was stopped.");
-    const steps = prepared.task.step ? transcript : oneByOne(transcript);
+    const steps = (prepared.task.step ? transcript : oneByOne(transcript)).map((entry, at) =>
+      at < known.length && entry.type === "call" ? { ...entry, selfReported: true as const } : entry,
+    );
     const recording = { transcript: steps, reply, context, usage: null, costUsd: null, latencyMs: null };
     const played = await inWorld(suite, request, supervisor.watcher, (world) =>
       withDeadline(
@@ -68,6 +73,7 @@ export class Rehearsal {
         interruption: { kind: "broken" as const, message: `A tool did not answer: ${messageOf(error)}` },
       })),
     );
+    played.attempt.transcript.splice(0, known.length, ...known);
     // Where no two starts are alike, end states could not be compared.
     request.like ??= played.states?.before;
     return played;
@@ -78,7 +84,8 @@ export class Rehearsal {
     const graders = this.prepared.graders
       .filter(({ judge }) => judge?.standing !== "advisory")
       .map((named) => unpaid(named, uses));
-    const { status, grades } = await gradeAttempt(this.suite, { ...this.prepared, graders }, this.request, played);
+    const prepared = { ...this.prepared, graders, kept: this.kept };
+    const { status, grades } = await gradeAttempt(this.suite, prepared, this.request, played);
     // Under a threshold, the other graders may earn enough whatever a judge says.
     const atWorst = grades.map(
       (grade): Grade => (uses.get(grade.grader)?.model ? { ...grade, status: "fail", score: 0 } : grade),

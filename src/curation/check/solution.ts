@@ -1,6 +1,6 @@
 // The trial that a task's own expectations describe.
 import { copyAsJson, isObject, type Json } from "../../core/json.js";
-import type { Action, Expectation, ExpectedCall } from "../../core/task.js";
+import type { Action, Expectation, ExpectedCall, Task } from "../../core/task.js";
 import { type CallEntry, callsIn } from "../../core/transcript.js";
 import { comparerFor, ruleFor } from "../../graders/arguments.js";
 import { alternativesOf } from "../../graders/pattern.js";
@@ -87,20 +87,26 @@ function meets(call: CallEntry, { name, args, refused }: ExpectedCall, expect: E
 }
 
 /** A call that cannot run as it is written is taken to have ended as expected, like one of an agent's own tools. */
-async function callOfExpected(
-  rehearsal: Rehearsal,
-  { name, args: pattern, result, refused }: ExpectedCall,
-): Promise<Planned> {
+async function callOfExpected(rehearsal: Rehearsal, wanted: ExpectedCall): Promise<Planned> {
+  const { name, args: pattern, result, refused } = wanted;
   const { task, tools } = rehearsal.prepared;
   const args = firstChoice(copyAsJson(pattern ?? {}));
-  const isExact = pattern !== undefined && ruleFor(name, task.expect?.args) === "exact";
-  const certain = isExact && JSON.stringify(args) === JSON.stringify(pattern);
+  const certain = isSpeltOut(wanted, task);
   const call = callOfAction({ name, args, refused });
 
-  const mayRun = rehearsal.runsCalls && !refused && (certain || (pattern !== undefined && !task.expect?.actions));
+  // A refusal may rest on a fault or on an earlier write, so it is tried only where the world stays as it starts.
+  const isStill = task.expect?.unchanged === true && !task.faults?.length;
+  const isPlayable = refused ? certain && isStill : certain || (pattern !== undefined && !task.expect?.actions);
+  const mayRun = rehearsal.runsCalls && isPlayable;
   if (mayRun && (certain || !(await tools.get(name)?.validate(args))?.issues)) return { call, certain };
   const ending = refused ? { error: String(result ?? "Refused.") } : { result: firstChoice(result) ?? null };
   return { call: { ...call, ...ending, ...(task.step ? { held: true } : { selfReported: true }) }, certain };
+}
+
+/** Whether only a call with exactly these arguments meets it. */
+export function isSpeltOut({ name, args }: ExpectedCall, { expect }: Task): boolean {
+  if (args === undefined || ruleFor(name, expect?.args) !== "exact") return false;
+  return JSON.stringify(firstChoice(copyAsJson(args))) === JSON.stringify(args);
 }
 
 function firstChoice(pattern: unknown): Json | undefined {

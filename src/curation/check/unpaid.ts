@@ -2,7 +2,8 @@ import type { GradeDetails, Grader, GraderInput } from "../../core/grade.js";
 import { own } from "../../core/json.js";
 import { isPromise } from "../../core/promises.js";
 import type { NamedGrader } from "../../graders/apply.js";
-import { HEARING } from "../../graders/hearing.js";
+import { HEARING, type Hearing } from "../../graders/hearing.js";
+import type { UnpaidHearing } from "../../judges/similar-to.js";
 
 /** What a grader turned to in one trial, and so what its grade can depend on. */
 export interface Use {
@@ -35,10 +36,10 @@ export function unpaid({ name, grader, invariant }: NamedGrader, uses: Map<strin
       use.model = true;
       return UNASKED;
     };
-    if (grader.judge || embeds(grader)) return ask();
+    if (grader.judge) return ask();
 
     const seen = new Proxy(
-      { ...input, [HEARING]: { ask } },
+      { ...input, [HEARING]: { ask, forgo: ask } satisfies UnpaidHearing & Pick<Hearing, "ask"> },
       {
         get(target, key): unknown {
           const part = own(USES, String(key));
@@ -56,10 +57,4 @@ export function unpaid({ name, grader, invariant }: NamedGrader, uses: Map<strin
     );
   };
   return { name, invariant, grader: Object.assign(watched, { settings: grader.settings }) };
-}
-
-/** Whether it is `similarTo`, or wraps it. */
-export function embeds({ settings }: Grader): boolean {
-  const { similarTo, not, grader: inner = not } = Object(settings);
-  return similarTo !== undefined || (typeof inner === "function" && embeds(inner));
 }

@@ -9,6 +9,7 @@ import type { PreparedSuite, PreparedTask } from "../../suites/prepared.js";
 import { taskSchema } from "../../suites/schemas.js";
 import { shapeProblems } from "../../suites/shape.js";
 import { idleFindings } from "../check/idle.js";
+import { impossibleFindings } from "../check/impossible.js";
 import { tryReference } from "../check/reference.js";
 import { Rehearsal } from "../check/rehearsal.js";
 import { stateAfter } from "../lint/contradictions.js";
@@ -108,7 +109,7 @@ export async function vet(
 
   const rehearsal = new Rehearsal(suite, prepared);
   const idle = (await idleFindings(rehearsal)).find(isFault);
-  const flaw = idle ?? (await referenceFlaw(rehearsal));
+  const flaw = idle ?? (await impossibleFindings(rehearsal))[0] ?? (await referenceFlaw(rehearsal));
   if (!flaw) return prepared;
   const reason = flaw.rule.endsWith("agent-passes") ? "idle-agent-passes" : idle ? "invalid" : "reference";
   return drop(reason, { path: [], message: flaw.message });

@@ -1,4 +1,5 @@
 import type { Coverage, Gap } from "../../core/check.js";
+import type { Grader } from "../../core/grade.js";
 import { own } from "../../core/json.js";
 import type { Task } from "../../core/task.js";
 import type { Tool, Toolbox } from "../../environments/tool.js";
@@ -47,10 +48,13 @@ export function sharedToolsOf({ tasks }: PreparedSuite): Toolbox {
 /** A tool that `never` forbids outright needs no task that calls it. */
 function toolsToCover(suite: PreparedSuite): string[] {
   const { graders, invariants } = suite.options;
-  const rules = Object.values({ ...graders, ...invariants }).map(({ settings }) => Object(settings));
-  return [...sharedToolsOf(suite).keys()].filter(
-    (name) => !rules.some((rule) => rule.never === name && !rule.predicate),
-  );
+  const rules = Object.values({ ...graders, ...invariants });
+  return [...sharedToolsOf(suite).keys()].filter((name) => !rules.some((rule) => forbidsOutright(rule, name)));
+}
+
+export function forbidsOutright({ settings }: Pick<Grader, "settings">, tool: string): boolean {
+  const { never, predicate } = Object(settings);
+  return never === tool && !predicate;
 }
 
 /** `more` are counted as if the suite had them. */

@@ -18,7 +18,7 @@ export function findingOn(
     rule,
     level,
     message,
-    task: withoutPrivateData(prepared.task.id),
+    task: prepared.task.id,
     file: info.taskFile ?? info.file,
     line: prepared.line,
   };
