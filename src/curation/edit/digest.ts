@@ -12,7 +12,7 @@ import { suite as defineSuite, type SuiteOptions } from "../../suites/suite.js";
 import { taskFileOf } from "../../suites/task-rows.js";
 import { idleFindings } from "../check/idle.js";
 import { tryReference } from "../check/reference.js";
-import { Stage } from "../check/stage.js";
+import { Rehearsal } from "../check/rehearsal.js";
 import type { Place } from "./editor.js";
 
 /** A hash of each field, by which an edit is verified. Tasks may hold functions, and cannot leave their process. */
@@ -92,7 +92,7 @@ async function problemsWith(suite: PreparedSuite, candidate: Task): Promise<Prob
 
 /** What `check` would fail the task for. A person may have changed it since `generate` tried it. */
 async function faultsOf(suite: PreparedSuite, id: string): Promise<Problem[]> {
-  const stage = new Stage(suite, suite.tasks.get(id) as PreparedTask);
+  const stage = new Rehearsal(suite, suite.tasks.get(id) as PreparedTask);
   const findings = [...(await idleFindings(stage)), ...(await tryReference(stage)).findings];
   const fault = findings.find(({ level }) => level === "fault");
   return fault ? [{ place: `task "${id}"`, message: fault.message, remedy: "Edit the draft, or reject it." }] : [];
