@@ -1,5 +1,6 @@
 import { readdirSync } from "node:fs";
 import { join } from "node:path";
+import { strFromU8, strToU8, unzipSync, zipSync } from "fflate";
 import { describe, expect, test } from "vitest";
 import { columnOfField } from "../src/formats/task-file.ts";
 import { environment, run, suite } from "../src/index.ts";
@@ -113,7 +114,69 @@ test("a row without an id is named by what it asks, whatever the format, order, 
   }
   const twins = async (rows) =>
     Object.fromEntries((await tasksOf("t.csv", `question,says\n${rows}`)).map((task) => [task.id, task.expect.says]));
-  expect(await twins("Hi,a\nHi,b")).toEqual(await twins("Hi,b\nHi,a"));
+  const before = await twins("Hi,b\nHi,c");
+  expect(await twins("Hi,c\nHi,b")).toEqual(before);
+  // Editing or adding one leaves the others their ids.
+  expect(await twins("Hi,a\nHi,b\nHi,c")).toMatchObject(before);
+  const [kept] = Object.entries(before);
+  expect(Object.entries(await twins("Hi,b\nHi,a"))).toContainEqual(kept);
+  expect(Object.keys(await twins("Hi,a\nHi,a"))).toHaveLength(2);
+});
+
+test.for([
+  ...["reference", "Lösung", "Answer (expected)", "Antwort (Soll)", "Desired response", "Acceptance criteria"],
+  ...["Forbidden tools", "Darf nicht enthalten", "Keywords", "Required tools", "calls", "output"],
+])("the column %s becomes data only if it is mapped so", async (heading) => {
+  const csv = `question,${heading}\nHi,x`;
+  await expect(load("t.csv", csv)).rejects.toThrow("It looks like a check");
+  expect(Object.values((await tasksOf("t.csv", csv, { columns: { [heading]: "data" } }))[0].data)).toEqual(["x"]);
+});
+
+test("row numbers, dashes and ordinary columns are no checks", async () => {
+  const rows = [
+    ["", "Frage", "Richtige Antwort", "Bot answer", "Resolution", "Muss enthalten", "unchanged"],
+    [1, "Hi", "Hello", "Ho", "done", "–", "no"],
+  ];
+  for (const [name, content] of Object.entries({ "t.csv": rows.join("\n"), "t.xlsx": workbook(rows) })) {
+    const [task] = await tasksOf(name, content, { expect: { unchanged: true } });
+    expect([task.expect, task.data]).toEqual([{ answer: "Hello" }, { "bot answer": "Ho", resolution: "done" }]);
+  }
+});
+
+test("what stands beside finished tasks, or on another sheet, gets a warning", async () => {
+  const { warnings } = await load("t.json", '{"expect":{"says":"a"},"name":"x","tasks":[{"id":"a","input":"b"}]}');
+  expect(warnings).toEqual([expect.stringContaining('"expect" stands beside the list')]);
+  const parts = unzipSync(
+    workbook([
+      ["query", "says"],
+      ["a", "b"],
+    ]),
+  );
+  const add = (part, end, text) => strToU8(strFromU8(parts[part]).replace(end, text + end));
+  const book = zipSync({
+    ...parts,
+    "xl/workbook.xml": add("xl/workbook.xml", "</sheets>", '<sheet name="More" r:id="m"/>'),
+    "xl/_rels/workbook.xml.rels": add(
+      "xl/_rels/workbook.xml.rels",
+      "</Relationships>",
+      '<Relationship Id="m" Type="x/worksheet" Target="more.xml"/>',
+    ),
+    "xl/more.xml": unzipSync(workbook([["query"], ["a"]]))["xl/sheet1.xml"],
+  });
+  expect((await load("t.xlsx", book)).warnings).toEqual([expect.stringContaining('the sheet "More"')]);
+});
+
+test("calls and ids lose nothing, and a mapped response is no ground truth", async () => {
+  const pairs = workbook([
+    ["query", "tool", "args"],
+    ["a", "note", 'a=A-1 b=40, c="x, y: z"'],
+  ]);
+  expect(await argsOf("t.xlsx", pairs)).toEqual([{ a: "A-1", b: 40, c: "x, y: z" }]);
+  const row =
+    '{"task_id":1.10,"query":"a","answer":"b","expected_calls":[{"function":{"name":"note"},"args":{"a":1}}]}';
+  expect(await tasksOf("t.json", `{"data_mapping":{"response":"answer"},"data":[${row}]}`)).toEqual([
+    { id: "1.10", input: "a", data: { answer: "b" }, expect: { calls: [{ name: "note", args: { a: 1 } }] } },
+  ]);
 });
 
 test("a mapping names columns, and gives an input and an expectation for every row", async () => {
@@ -221,6 +284,21 @@ test.for([
   ["t.yaml", "- input: Hi\n  assert: [{ type: contains }]", /column "assert".*\n.*looks like a check/],
   ["t.yaml", "- input: Hi\n  args:\n    amount: {{x}}", /:3: .*\n.*begins with {{/],
   ["t.csv", 'question;tool;args;Sum\na;refund;{"amount": {{sum}}};1,200', /column "Sum": 1,200 could mean/],
+  ["t.csv", "question,says,\na,b,c", /:2: "c" stands in a column without a heading/],
+  ["t.xlsx", workbook([["query"], ["a"], ["b", "", "c"]]), /:3: "c" stands in a column without a heading/],
+  ["t.csv", "question,tool,Amount\na,refund,4", /A tool has this argument.*"args.amount"/],
+  ["t.csv", "question,ground_truth,expected\na,b,c", /column "expected".*\n.*looks like a check/],
+  ["t.csv", "question,_expected\na,contains:b", /Did you mean "__expected"/],
+  ["t.csv", "question,__expected,x\na,not-contains:{{x | upper}},b", /more than a placeholder/],
+  ["t.csv", "question,__expected\na,rouge-n", /"rouge-n" is not supported/],
+  ["t.yaml", "- input: a\n  expect:\n  state: { balance: 3 }", /column "expect": It is empty/],
+  ["t.yaml", "defaults: { expect: { says: a } }\ntasks: [Hi]", /defaults: It stands beside the list/],
+  ["t.json", '{"tasks":["a"],"tests":["b"]}', /tests: It stands beside the list/],
+  ["t.json", '[{"query":"a","expect":{"says":"c"},"blocking":true}]', /"blocking" is not a known option/],
+  ["t.json", '{"data_mapping":{"ground_truth":"gt"},"data":[{"query":"a"}]}', /no row has that key/],
+  ["t.txt", "Frage: Wie lange?\nAntwort: 30 Tage", /:2: This looks like an answer/],
+  ["t.txt", "How long?\t30 days", /:1: This looks like an answer/],
+  ["t.md", "- How long?\n  **Expected:** 30 days", /:2: This looks like an answer/],
   ["t.md", "- Why?\n  - Because.", /:2: This item is inside another/],
   ["t.csv", "question,__expected\na,javascript:process.exit(1)", /:2: column "__expected": .*never run/],
   ["t.csv", "question,__expected\na,contians:b", /"contians" is not supported.\n.*Did you mean "contains"/],

@@ -75,7 +75,8 @@ function findLines(text: string, key: string | undefined, records: TaskRecord[])
 
 /** A quick look that spares most texts the second parser. */
 function mayBeAltered(text: string, value: unknown): boolean {
-  if (/[:,[]\s*-?(?:\d{16}|[\d.]+e)|"id"\s*:\s*[\d-]|\\u006[49]/i.test(text)) return true;
+  if (/[:,[]\s*-?(?:\d{16}|[\d.]+e)|"(?:task|test|case|test_?case)?_?id"\s*:\s*[\d-]|\\u006[49]/i.test(text))
+    return true;
   let keys = 0;
   for (const pattern = /"\s*:/g; pattern.test(text); ) keys++;
   return keys !== countKeys(value);
@@ -114,7 +115,8 @@ function checkSource(
       if (typeof value !== "number") return;
       const written = text.slice(offset, offset + length);
       const { cells, path } = locate(pathOf());
-      if (path.length === 1 && /^id$/i.test(String(path[0])) && isObject(cells)) cells[String(path[0])] = written;
+      if (path.length === 1 && /^(?:task|test|case|test_?case)?_?id$/i.test(String(path[0])) && isObject(cells))
+        cells[String(path[0])] = written;
       else if (!Number.isFinite(value) || (/^-?\d+$/.test(written) && !Number.isSafeInteger(value))) {
         refuse(line, `The number ${written} is too large to keep its digits.`, `Write it as text: "${written}".`);
       }

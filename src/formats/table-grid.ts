@@ -12,6 +12,10 @@ export interface Table {
   rows: TableRow[];
   /** In a sheet: the heading of each column, as it is written. */
   header?: { line: number; headings: Record<string, string> };
+  /** The first value in a column without a heading, which is not read. */
+  unheaded?: { line: number; text: string };
+  /** In a workbook: the other sheets that can be seen and have a known heading. */
+  otherSheets?: string[];
 }
 
 /** A row of a sheet, before its columns have names. */
@@ -34,6 +38,11 @@ export function tooManyRows(file: string): SetupError {
 
 export function isBlank(values: string[]): boolean {
   return values.every((value) => value.trim() === "");
+}
+
+/** Numbers to the left of the first heading only count the rows. */
+export function isContent(text: string, isLeftOfTable: boolean): boolean {
+  return text.trim() !== "" && !(isLeftOfTable && /^\s*\d+\.?\s*$/.test(text));
 }
 
 /** A name without what people vary. Two underscores at its start stay, since `__expected` is not `expected`. */
@@ -73,6 +82,8 @@ export function tableFromGrid(grid: GridRow[], file: string, known: readonly str
     if (columns.has(name)) throw namedTwice(name, file, header.line);
     columns.add(name);
   }
+  const first = names.findIndex(Boolean);
+  let unheaded: Table["unheaded"];
   const rows = grid.slice(at + 1).map(({ line, values }) => {
     // Without a known column there is no telling where the header is, and the caller will say so.
     if (values.length > names.length && !isBlank(values.slice(names.length)) && known.some((n) => columns.has(n))) {
@@ -84,13 +95,17 @@ export function tableFromGrid(grid: GridRow[], file: string, known: readonly str
       });
     }
     const cells: TableRow["cells"] = Object.create(NOTHING);
-    for (let at = 0; at < names.length; at++) if (names[at]) cells[names[at] as string] = values[at];
+    for (let at = 0; at < names.length; at++) {
+      const text = values[at];
+      if (names[at]) cells[names[at] as string] = text;
+      else if (text && isContent(text, at < first)) unheaded ??= { line, text };
+    }
     return { line, cells };
   });
   const headings = Object.fromEntries(
     [...columns].map((name) => [name, header.values[names.indexOf(name)]?.trim() ?? name]),
   );
-  return { columns: [...columns], rows, header: { line: header.line, headings } };
+  return { columns: [...columns], rows, header: { line: header.line, headings }, unheaded };
 }
 
 export function namedTwice(column: string, file: string, line: number): SetupError {

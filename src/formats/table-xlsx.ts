@@ -6,6 +6,7 @@ import {
   type GridRow,
   HEADER_ROWS,
   isBlank,
+  isContent,
   type Table,
   tableFromGrid,
 } from "./table-grid.js";
@@ -20,7 +21,21 @@ type IsUsed = (column: string) => boolean;
 
 export async function tableFromWorkbook(file: string, known: readonly string[], isUsed: IsUsed): Promise<Table> {
   const sheet = await sheetOfTable(file, known);
-  return sheet ? tableFromGrid(gridOf(sheet, file, known, isUsed), file, known) : { columns: [], rows: [] };
+  if (!sheet) return { columns: [], rows: [] };
+  const table = tableFromGrid(gridOf(sheet, file, known, isUsed), file, known);
+  return { ...table, unheaded: unheadedIn(sheet), otherSheets: sheet.others };
+}
+
+function unheadedIn({ rows, headerLine }: HeadedSheet): Table["unheaded"] {
+  const headed = new Set(rows.get(headerLine)?.keys());
+  const first = Math.min(...headed);
+  for (const [line, cells] of rows) {
+    if (line <= headerLine) continue;
+    for (const [column, cell] of cells) {
+      if (!headed.has(column) && isContent(textOf(cell), column < first)) return { line, text: textOf(cell) };
+    }
+  }
+  return undefined;
 }
 
 /** The one sheet that names the most known columns. A hidden one comes after those that can be seen. */
@@ -36,10 +51,10 @@ export async function sheetOfTable(file: string, known: readonly string[]): Prom
       remedy: "Keep one of them, or save it as a file of its own.",
     });
   }
-  return best;
+  return best && { ...best, others: shown.filter((sheet) => sheet !== best).map(({ name }) => name) };
 }
 
-export type HeadedSheet = Sheet & { headerLine: number; matches: number };
+export type HeadedSheet = Sheet & { headerLine: number; matches: number; others?: string[] };
 
 function withHeader(sheet: Sheet, known: readonly string[]): HeadedSheet {
   const head = [...sheet.rows].slice(0, HEADER_ROWS);

@@ -109,11 +109,18 @@ function untyped(written: Written): unknown {
   );
 }
 
+/** A value in quotes, or else what stands between two pairs. */
+const QUOTED_OR_GAP =
+  /(?<=[=:] ?)(["“„][^"”“]*["”“])|\s*[;,\n]\s*(?=[\p{L}_][\p{L}\p{N}_-]*\s*[=:](?!\/\/))| +(?=[\p{L}_][\p{L}\p{N}_-]*=)/gu;
+
 /** A cell of arguments: JSON, or pairs such as `orderId=A-1; amount=40`. */
 export function argumentsIn(value: unknown, decimal: string | undefined): unknown {
   if (looksLikeJson(value)) return jsonIn(value);
   if (typeof value !== "string") return value;
-  const pairs = value.replace(/;$/, "").split(/\s*[;,\n]\s*(?=[\p{L}_][\p{L}\p{N}_-]*\s*[=:](?!\/\/))/u);
+  const pairs = value
+    .replace(/;$/, "")
+    .replace(QUOTED_OR_GAP, (_, quoted) => quoted ?? "\0")
+    .split("\0");
   const entries = pairs.map((pair) => {
     const [, name, text = ""] = /^([\p{L}_][\p{L}\p{N}_-]*)\s*[=:]\s*(.+)$/su.exec(pair) ?? [];
     if (!name)

@@ -1,6 +1,6 @@
 // Which column of a file holds which part of a task.
-import { distance } from "fastest-levenshtein";
 import { looseName } from "./table-grid.js";
+import { doubtAbout } from "./task-doubts.js";
 import { OWN_FIELDS } from "./task-options.js";
 
 /** Other names of each field. Letter case, spaces, `_` and `-` do not count. */
@@ -18,7 +18,8 @@ const ALIASES: Record<string, string> = {
   synthetic: "synthetisch",
   toolDefinitions: "",
   "expect.answer":
-    "ground_truth expected_answer expected_output expected_response reference_answer erwartete_antwort musterantwort soll_antwort",
+    "ground_truth expected_answer expected_output expected_response reference_answer correct_answer ideal_answer " +
+    "golden_answer erwartete_antwort richtige_antwort referenzantwort musterantwort musterlösung soll_antwort",
   "expect.says": "says must_say must_contain muss_enthalten",
   "expect.calls": "expected_calls expected_tool_calls erwartete_aufrufe",
   "expect.actions": "expected_actions erwartete_aktionen",
@@ -26,7 +27,7 @@ const ALIASES: Record<string, string> = {
   "expect.unchanged": "unchanged unverändert",
   "expect.match": "",
   "expect.args": "",
-  tool: "expected_tool expected_tools expected_function erwartetes_tool erwartetes_werkzeug werkzeug",
+  tool: "expected_tool expected_tools expected_function tool_name erwartetes_tool erwartetes_werkzeug werkzeug",
   args: "arguments expected_args expected_arguments expected_parameters expected_tool_args argumente erwartete_argumente erwartete_parameter",
   check: "__expected",
   prefix: "__prefix",
@@ -61,12 +62,6 @@ const [FIELD_OF, FALLBACK_OF] = [byLooseName(NAMED), byLooseName(entriesOf(FALLB
 
 export const KNOWN_COLUMNS = [...NAMED, ...entriesOf(FALLBACKS)].map(([name]) => name);
 
-/** Words in their own right, though one letter from a known name. */
-const ORDINARY = new Set(
-  "date content contest stage season tage users steps states king mind tax land long grade".split(" "),
-);
-const LIKE_A_CHECK = /^(?:expect|erwart|soll|groundtruth|must|muss|should|assert|evaluator|rubric|criteri|kriteri)/;
-
 export interface Column {
   /** Its name in a row's cells. */
   name: string;
@@ -88,6 +83,8 @@ export interface ColumnRules {
   /** JSON or YAML, where a row may be a task in our own form. */
   isNested: boolean;
   headings?: Record<string, string>;
+  /** The arguments of the tools, by loose name. */
+  toolArguments?: Map<string, string>;
 }
 
 export const isExpectation = ({ field }: Column): boolean =>
@@ -121,14 +118,22 @@ export function columnsOf(names: string[], rules: ColumnRules): Column[] {
     name !== targets[at] && OWN_FIELDS.some((field) => looseName(field) === looseName(name));
   const hasAlias = names.some((name, at) => targets[at] && targets[at] !== name && !isRespelt(name, at));
   const isOwnForm =
-    rules.isNested && !hasAlias && (names.includes("expect") || (names.includes("id") && names.includes("input")));
+    rules.isNested && (names.includes("expect") || (!hasAlias && names.includes("id") && names.includes("input")));
+  const lacksArguments = targets.includes("tool") && !targets.some((target) => target?.startsWith("args"));
+  const neighbours = {
+    known: [...mapped.keys(), ...KNOWN_COLUMNS],
+    hasAnswer: targets.includes("expect.answer"),
+    openArguments: lacksArguments ? rules.toolArguments : undefined,
+  };
 
   return names.map((name, at) => {
     const [loose, heading, target] = [looseName(name), headings?.[name] ?? name, targets[at]];
     const data = { name, heading, field: "data", key: dataKey(placeholders.get(loose) ?? heading) };
     const isMeant = mapped.has(loose) || placeholders.has(loose);
-    if (isOwnForm && !isMeant && (!target || isRespelt(name, at))) return { name, heading, field: "stray" };
-    if (target === undefined) return { ...data, doubt: isMeant ? undefined : doubtAbout(loose, mapped) };
+    if (isOwnForm && !isMeant && (!target || (!hasAlias && isRespelt(name, at))))
+      return { name, heading, field: "stray" };
+    if (!isMeant && /^_expected$/i.test(heading)) return { ...data, doubt: 'Did you mean "__expected"?' };
+    if (target === undefined) return { ...data, doubt: isMeant ? undefined : doubtAbout(heading, neighbours) };
     if (target === "data" && mapped.has(loose)) return data;
     const [, field = target, key] = /^(data|args)\.(.+)$/.exec(target) ?? [];
     return { name, heading, field, key };
@@ -151,17 +156,4 @@ function dataKey(heading: string): string {
   return /\p{Ll}\p{Lu}\p{Ll}/u.test(heading)
     ? heading.replace(/^./, (first) => first.toLowerCase())
     : heading.toLowerCase();
-}
-
-function doubtAbout(loose: string, mapped: Map<string, string>): string | undefined {
-  if (ORDINARY.has(loose) || FALLBACK_OF.has(loose)) return undefined;
-  const letters = (word: string): string => [...word].sort().join("");
-  const meant = [...mapped.keys(), ...KNOWN_COLUMNS].find((name) => {
-    const known = looseName(name);
-    const slips = distance(known, loose);
-    if (known.length < 4) return false;
-    return slips <= (known.length < 8 ? 1 : 2) || (slips === 2 && letters(known) === letters(loose));
-  });
-  if (meant) return `Did you mean "${meant}"?`;
-  return LIKE_A_CHECK.test(loose) ? "It looks like a check, and nothing would check it." : undefined;
 }

@@ -9,8 +9,12 @@ import { type Column, isExpectation } from "./task-columns.js";
 import { callIn } from "./task-messages.js";
 import { objectIn, type RowCells, structureIn } from "./task-row-cells.js";
 
+const DASH = /^[-–—]$/;
+const DASH_IS_EMPTY = ["expect.answer", "expect.says", "args"];
+
 export function expectationOf(cells: RowCells, ownTools: Record<string, CannedTool> | undefined): object | undefined {
-  const { tools, decimal, expect: usual } = cells.source.options;
+  const { tools, decimal } = cells.source.options;
+  let usual = cells.source.options.expect;
   const schemaOf = (name: string): unknown => own(ownTools, name)?.input ?? tools?.get(name);
   const expect: Untyped = {};
   const add = (key: string, value: unknown): void => {
@@ -23,16 +27,20 @@ export function expectationOf(cells: RowCells, ownTools: Record<string, CannedTo
   try {
     for (const column of cells.columns) {
       const value = isExpectation(column) ? cells.valueIn(column) : undefined;
-      if (value === undefined) continue;
       const { field, key } = column;
       heading = column.heading;
+      if (field === "expect" && cells.raw[column.name] === null)
+        refuse("It is empty.", "Indent its parts below it, or remove it.");
+      // Under a tool, a dash may also mean that none is called.
+      if (value === undefined || (typeof value === "string" && DASH.test(value) && DASH_IS_EMPTY.includes(field)))
+        continue;
       if (field === "args") call.headings.push(heading);
       if (field === "tool") call.names = callsIn(cells.filled(value));
       else if (key !== undefined) call.each = { ...call.each, [key]: cells.written(value, heading) };
       else if (field === "args") call.args = argumentsIn(value, decimal);
       else if (field === "expect") for (const [part, given] of Object.entries(objectIn(value))) add(part, given);
-      else if (field !== "expect.unchanged" || flagOf(value))
-        add(field.slice("expect.".length), partIn(column, value, cells));
+      else if (field === "expect.unchanged" && !flagOf(value)) usual = { ...usual, unchanged: undefined };
+      else add(field.slice("expect.".length), partIn(column, value, cells));
     }
     if (call.names || call.headings.length > 0) {
       heading = call.headings.join('" or "') || cells.columns.find(({ field }) => field === "tool")?.heading;

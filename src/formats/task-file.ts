@@ -5,7 +5,7 @@ import { tasksFromJson, tasksFromJsonLines } from "./json-tasks.js";
 import type { Column } from "./task-columns.js";
 import { isFinished, type TaskMapping } from "./task-options.js";
 import type { Values } from "./task-placeholders.js";
-import type { TaskSheet } from "./task-sheet.js";
+import { type TaskSheet, unreadKeysOf } from "./task-sheet.js";
 import { readTextFile } from "./text.js";
 
 /** A task as the user wrote it, not yet validated. */
@@ -63,15 +63,18 @@ function readSheet(file: string, mapping: TaskMapping): Promise<TaskSheet> {
 export async function readTasks(
   file: string,
   options: ReadOptions = {},
-): Promise<{ rows: TaskRow[]; settings?: JsonObject }> {
+): Promise<{ rows: TaskRow[]; settings?: JsonObject; warnings: string[] }> {
   const sheet = await readSheet(file, options);
-  const { format, records, settings } = sheet;
+  const { format, records, settings, warnings = [] } = sheet;
   const isMapped = options.columns ?? options.input ?? options.expect;
   if (format === "json" && !isMapped && records.every(({ cells }) => isFinished(cells))) {
     const rows = records.map(({ cells, line }) => ({ task: cells, line }));
-    return { rows, settings: settings?.tasks ? undefined : settings };
+    // Beside finished tasks, any key is allowed.
+    const unread = [...unreadKeysOf(sheet), ...(settings?.tasks && settings.evaluators ? ["evaluators"] : [])];
+    const notes = unread.map((key) => `"${key}" stands beside the list of tasks, where nothing reads it.`);
+    return { rows, settings: settings?.tasks ? undefined : settings, warnings: notes };
   }
-  return { rows: (await import("./task-mapping.js")).rowsOf(sheet, file, options), settings };
+  return { rows: (await import("./task-mapping.js")).rowsOf(sheet, file, options), settings, warnings };
 }
 
 export async function readTaskFile(file: string, options?: ReadOptions): Promise<TaskRow[]> {

@@ -8,6 +8,22 @@ import { knownColumns, tasksFromTable } from "./task-table.js";
 const ITEM = /^(\s*)(?:[-*+•–]|\d{1,6}[.)])\s+(?:\[[ xX]\]\s+)?(\S.*)$/;
 const RULE = /^\s*([-*_=])(?:\s*\1){2,}\s*$/;
 
+const LABEL = (words: string): RegExp => new RegExp(`^[\\s>*_-]*(?:${words})[*_]*:`, "i");
+const [ANSWER, A, Q] = [
+  LABEL("answer|antwort|ground truth|(?:expected|erwart)[\\w ]{0,20}"),
+  LABEL("a"),
+  LABEL("[qf]"),
+];
+
+/** In a plain list an answer would become a question or a part of one, or be left out. */
+function refuseAnswers(lines: string[], file: string, isColumns: (line: string) => boolean): void {
+  const hasQ = lines.some((line) => Q.test(line));
+  const at = lines.findIndex((line) => ANSWER.test(line) || (hasQ && A.test(line)) || isColumns(line));
+  if (at < 0) return;
+  const message = "This looks like an answer or a table, and a plain list holds only questions.";
+  throw new SetupError({ file, line: at + 1, message, remedy: "Save it as CSV with a header, or as YAML." });
+}
+
 const sheetOf = (records: TaskRecord[]): TaskSheet => ({ format: "list", records, placeholders: () => [] });
 const linesOf = (text: string): string[] => text.split(/\r\n?|\n/);
 
@@ -23,6 +39,7 @@ export async function tasksFromText(text: string, file: string, mapping: TaskMap
     return matches > 1 || (matches === 1 && (source.includes("\t") || (at === 0 && known.has(looseName(source)))));
   });
   if (isHeader || text.includes("\0")) return tasksFromTable(file, mapping);
+  refuseAnswers(linesOf(text), file, (line) => /\S\s*\t\s*\S/.test(ITEM.exec(line)?.[2] ?? line));
   // "1. Mai" may begin a question, so marks count only where most lines have one.
   const isMarked = lines.filter(({ source }) => ITEM.test(source)).length * 2 > lines.length;
   return sheetOf(lines.map(({ source, line }) => ({ cells: (isMarked && ITEM.exec(source)?.[2]) || source, line })));
@@ -33,6 +50,10 @@ export function tasksFromMarkdown(text: string, file: string): TaskSheet {
   const shown = text.replace(/<!--.*?-->|^(```|~~~).*?^\1|^---\s.*?^---/gms, (hidden, _, at) =>
     hidden.startsWith("---") && at > 0 ? hidden : hidden.replace(/[^\r\n]/g, ""),
   );
+  const known = new Set(knownColumns({}).map(looseName));
+  const isHeader = (line: string): boolean =>
+    line.startsWith("|") && line.split("|").some((cell) => known.has(looseName(cell)));
+  refuseAnswers(linesOf(shown), file, isHeader);
   const records: { cells: string; line: number }[] = [];
   let indent: number | undefined;
   let isAfterGap = false;

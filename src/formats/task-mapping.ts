@@ -7,6 +7,7 @@ import { giveIds } from "./task-ids.js";
 import { isFinished, type TaskMapping } from "./task-options.js";
 import { rowOf } from "./task-row.js";
 import { RowCells } from "./task-row-cells.js";
+import { checkSettings, dataMappingOf } from "./task-settings.js";
 import { placeholdersIn, type TaskSheet } from "./task-sheet.js";
 
 const ASKING = ["input", "messages", "conversation", "user"];
@@ -34,41 +35,36 @@ export function rowsOf(sheet: TaskSheet, file: string, options: ReadOptions): Ta
     if (typeof given === "string") row.columns = undefined;
     return row;
   });
-  const problems = [...checkSettings(sheet), ...checkColumns([...layouts.values()], sheet, options)];
+  const all = [...layouts.values()];
+  const problems = [
+    ...checkSettings(
+      sheet,
+      all.flatMap(({ columns }) => columns),
+    ),
+    ...checkColumns(all, sheet, options),
+  ];
   if (problems.length > 0) throw new SetupError(problems.map((problem) => ({ file, ...problem })));
   giveIds(rows);
   return rows;
 }
 
-export function rulesOf(sheet: TaskSheet, mapping: TaskMapping): ColumnRules {
-  // ai-agent-evals names, for each of its own columns, the one that the file has in its place.
-  const given = sheet.settings?.data_mapping;
-  const theirs = Object.entries(isObject(given) ? given : {}).flatMap(([usual, name]) => {
-    const [{ field }] = columnsOf([usual], NO_RULES) as [Column];
-    return field === "data" ? [] : [[placeholdersIn(String(name))[0] ?? String(name), field]];
-  });
-  const mapped = [...theirs, ...Object.entries(mapping.columns ?? {})] as [string, string][];
+export function rulesOf(sheet: TaskSheet, mapping: ReadOptions): ColumnRules {
+  const mapped = [...dataMappingOf(sheet), ...Object.entries(mapping.columns ?? {})];
+  const toolArguments = [...(mapping.tools?.values() ?? [])].flatMap((schema) =>
+    Object.keys(Object(schema).properties ?? {}),
+  );
   const placeholders = new Set([...sheet.placeholders(), ...placeholdersOf(mapping)]);
   return {
     mapped: new Map(mapped.map(([name, field]) => [looseName(name), field])),
     placeholders: new Map(Array.from(placeholders, (name) => [looseName(name), name])),
     isNested: sheet.format === "json" || sheet.format === "yaml",
     headings: sheet.header?.headings,
+    toolArguments: new Map(toolArguments.map((name) => [looseName(name), name])),
   };
 }
 
-const NO_RULES: ColumnRules = { mapped: new Map(), placeholders: new Map(), isNested: false };
-
 export function placeholdersOf({ input, expect }: TaskMapping): string[] {
   return placeholdersIn(JSON.stringify([input, expect]));
-}
-
-/** Beside the list, these look as if they applied to every task. */
-function checkSettings({ settings = {} }: TaskSheet): Problem[] {
-  const remedy = "Put it in each task, or use `expect` in `tasks`, or the suite's `graders`.";
-  return ["expect", "mustPass", "graders", "assert", "defaultTest"]
-    .filter((key) => settings[key] !== undefined)
-    .map((place) => ({ place, message: "It stands beside the list of tasks, where nothing would read it.", remedy }));
 }
 
 /** What is wrong with a column is said once, not for each row. */

@@ -86,6 +86,8 @@ export function callIn(call: Untyped): unknown {
   if (typeof call === "string") return { name: call };
   if (Array.isArray(call)) return call.map(callIn);
   if (!isObject(call as unknown) || !(call.function ?? call.arguments ?? call.type)) return call;
-  const { name, arguments: sent, type, id, tool_call_id, ...rest } = call.function ?? call;
+  const { function: inner, ...outer } = call;
+  const flat = { ...outer, ...(typeof inner === "string" ? { name: inner } : inner) };
+  const { name, arguments: sent, type, id, index, tool_call_id, ...rest } = flat;
   return sent === undefined ? { name, ...rest } : { name, args: argsOf(sent) as JsonObject, ...rest };
 }

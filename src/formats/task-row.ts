@@ -11,6 +11,8 @@ import { fillText } from "./task-placeholders.js";
 import { objectIn, type RowCells, structureIn } from "./task-row-cells.js";
 
 const CELL_ERROR = /^#(?:N\/A|NV|REF!|BEZUG!|VALUE!|WERT!|NAME\?|DIV\/0!|NUM!|ZAHL!|NULL!)$/;
+/** promptfoo's templates have filters and statements, which would stay in the text. */
+const TEMPLATE_CODE = /(?<!\\)\{\{\s*[\w.]+\s*[|[(][^{}]*\}\}|\{%[^%]*%\}/;
 const FAULTS = { items: { properties: { rate: { type: "number" }, message: { type: "string" } } } };
 
 type CellReader = (value: Untyped, cells: RowCells) => unknown;
@@ -99,6 +101,8 @@ function readCell(
     task.data = { ...task.data, ...(data as object) };
   } else if (field === "check" || field === "option") {
     const texts = [value].flat().map((text) => fillText(isObject(text) ? JSON.stringify(text) : String(text), cells));
+    const [code] = TEMPLATE_CODE.exec(texts.join()) ?? [];
+    if (code) refuse(`${code} is more than a placeholder.`, "Write the value itself, or {{name}}.");
     parts.checks = [...(parts.checks ?? []), ...texts.map((text) => ({ heading, text, isOption: field === "option" }))];
   } else if (field === "conversation") parts.conversation = askedIn(structureIn(value));
   else if (field === "toolDefinitions")

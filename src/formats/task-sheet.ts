@@ -17,13 +17,29 @@ export interface TaskSheet {
   header?: { line: number; headings: Record<string, string> };
   /** What stands beside the list in a JSON or YAML document. */
   settings?: JsonObject;
+  /** In YAML: whether a value is used again elsewhere. */
+  hasAliases?: boolean;
+  /** What the file holds and is not read. */
+  warnings?: string[];
   /** In a workbook: whether this spelling comes from a cell that holds a number, and not a text. */
   isNumber?(text: string): boolean;
 }
 
 /** Where an object keeps its list of tasks. ai-agent-evals calls it `data`. */
+const LIST_KEYS = ["tasks", "data", "tests", "questions"];
+
 export function listKeyOf(document: JsonObject): string | undefined {
-  return ["tasks", "data", "tests", "questions"].find((key) => Array.isArray(document[key]));
+  return LIST_KEYS.find((key) => Array.isArray(document[key]));
+}
+
+/** The keys beside the list that look as if they held more tasks, or applied to every task. */
+export function unreadKeysOf({ settings = {}, hasAliases }: TaskSheet): string[] {
+  const read = [listKeyOf(settings), "evaluators"];
+  const isMeant = (key: string): boolean =>
+    /^(?:expect(?:ed)?|must_?pass|graders|assert|defaultTest|ground_?truth|evaluators)$/i.test(key) ||
+    (/^defaults?$/i.test(key) && !hasAliases) ||
+    (LIST_KEYS.includes(key) && Array.isArray(settings[key]));
+  return Object.keys(settings).filter((key) => !read.includes(key) && isMeant(key));
 }
 
 /** A backslash before it keeps it as it is. */

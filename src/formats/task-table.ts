@@ -1,4 +1,6 @@
 import { readFileSync } from "node:fs";
+import { SetupError } from "../core/errors.js";
+import { preview } from "../core/json.js";
 import { readTable } from "./table.js";
 import { looseName } from "./table-grid.js";
 import { KNOWN_COLUMNS } from "./task-columns.js";
@@ -14,7 +16,17 @@ export function knownColumns(mapping: TaskMapping): string[] {
 export async function tasksFromTable(file: string, mapping: TaskMapping): Promise<TaskSheet> {
   // Any column that is not ignored reaches the task, if only as data.
   const isUsed = (name: string): boolean => mapping.columns?.[name] !== "ignore";
-  const { rows, header } = await readTable(file, knownColumns(mapping), isUsed);
+  const known = knownColumns(mapping);
+  const { columns, rows, header, unheaded, otherSheets = [] } = await readTable(file, known, isUsed);
+  // Without a known column there is no telling where the header is, and the check of the columns will say so.
+  if (unheaded && columns.some((name) => known.includes(name))) {
+    throw new SetupError({
+      file,
+      line: unheaded.line,
+      message: `${preview(unheaded.text, 40)} stands in a column without a heading, where nothing would read it.`,
+      remedy: `Give the column a heading in line ${header?.line}. If it holds notes, map it to "ignore" in \`columns\`.`,
+    });
+  }
   const headings = Object.entries(header?.headings ?? {});
   // Files that were joined, and lists made for printing, repeat it.
   const records = rows.filter(({ cells }) => !headings.every(([name, heading]) => cells[name] === heading));
@@ -26,7 +38,10 @@ export async function tasksFromTable(file: string, mapping: TaskMapping): Promis
     return names;
   };
   const isNumber = /\.xlsx$/i.test(file) ? await numberTest(file) : undefined;
-  return { format: "table", records, header, placeholders, isNumber };
+  const warnings = otherSheets.map(
+    (name) => `the sheet "${name}" has known headings too, and is not read. Move its tasks, or hide it.`,
+  );
+  return { format: "table", records, header, placeholders, isNumber, warnings };
 }
 
 /** A cell that holds the number 1.234 has one meaning, and one that holds this text has two. Few workbooks need asking. */

@@ -54,9 +54,10 @@ export function tasksFromYaml(text: string, file: string): TaskSheet {
     const documents = constructFromEvents(events, { source, schema, maxTotalMergeKeys: MAX_REPEATED_VALUES });
     const lineAt = lineCounter(source);
     const sheet: TaskSheet = { format: "yaml", records: [], placeholders: () => placeholdersIn(source) };
+    sheet.hasAliases = events.some(({ type }) => type === EVENT_ID.ALIAS);
     for (const [at, document] of documents.entries()) {
       const key = isObject(document) ? listKeyOf(document) : undefined;
-      if (key && isObject(document)) sheet.settings = document;
+      if (key && isObject(document)) sheet.settings = { ...sheet.settings, ...document };
       const list = key ? sheet.settings?.[key] : document;
       const offsets = starts[at]?.get(key ?? (Array.isArray(list) ? ITEMS : ROOT)) ?? [];
       if (typeof list === "string") YAMLException.throwAt(source, 0, "the file holds a text, and no list of tasks");

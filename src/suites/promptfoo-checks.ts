@@ -47,7 +47,7 @@ export const CODE_CHECKS = ["javascript", "fn", "eval", "python", "ruby", "file"
 
 /** Checks that stand without a value, and so look like a text to equal. */
 const BARE =
-  /^(?:(?:is|i?contains|context|model-graded|trace|tool-call|conversation)-[a-z-]+|answer-relevance|moderation|guardrails|perplexity(?:-score)?|latency|cost)$/;
+  /^(?:(?:is|i?contains|context|model-graded|trace|tool-call|conversation)-[a-z-]+|answer-relevance|moderation|guardrails|perplexity(?:-score)?|latency|cost|llm-rubric|factuality|similar|levenshtein|rouge-n|bleu|gleu|meteor|g-eval|finish-reason)$/;
 
 export interface Check {
   /** Such as `not-contains`. It names the grader. */

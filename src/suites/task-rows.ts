@@ -30,10 +30,13 @@ export async function readTaskRows(
   if (!source) return { rows: Array.from(suite.options.tasks as Task[], (task) => ({ task })), warnings: [] };
 
   const { readTasks } = await import("../formats/task-file.js");
-  const { rows, settings = {} } = await readTasks(source.file, { ...source, tools });
-  if (!settings.evaluators && !rows.some(({ checks }) => checks)) return { rows, taskFile: source.file, warnings: [] };
-  const { addFileChecks } = await import("./file-checks.js");
-  return { rows, taskFile: source.file, warnings: addFileChecks(rows, settings, source.file, source.skip) };
+  const { rows, settings = {}, warnings: unread } = await readTasks(source.file, { ...source, tools });
+  const warnings = unread.map((warning) => `${source.file}: ${warning}`);
+  if (settings.evaluators || rows.some(({ checks }) => checks)) {
+    const { addFileChecks } = await import("./file-checks.js");
+    warnings.push(...addFileChecks(rows, settings, source.file, source.skip));
+  }
+  return { rows, taskFile: source.file, warnings };
 }
 
 export function originOfRow({ task, line }: TaskRow, position: number, file: string | undefined): Origin {
