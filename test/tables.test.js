@@ -57,7 +57,7 @@ test.each(["kinds", "kinds-1904"])("each kind of cell in %s.xlsx reads as what i
     duration: "30:00:00",
     "digits as text": "007",
     padded: "01067",
-    percent: "0.125",
+    percent: "12.5%",
     money: "1234.5",
     long: "123456789012345",
     boolean: "true",

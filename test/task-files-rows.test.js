@@ -297,6 +297,7 @@ test.for([
   ["t.json", '[{"query":"a","expect":{"says":"c"},"blocking":true}]', /"blocking" is not a known option/],
   ["t.json", '{"data_mapping":{"ground_truth":"gt"},"data":[{"query":"a"}]}', /no row has that key/],
   ["t.txt", "Frage: Wie lange?\nAntwort: 30 Tage", /:2: This looks like an answer/],
+  ["t.json", '[{"id":"a","input":"b","says":"c","blocking":true}]', /"blocking" is not a known option/],
   ["t.txt", "How long?\t30 days", /:1: This looks like an answer/],
   ["t.md", "- How long?\n  **Expected:** 30 days", /:2: This looks like an answer/],
   ["t.md", "- Why?\n  - Because.", /:2: This item is inside another/],

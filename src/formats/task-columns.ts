@@ -116,7 +116,9 @@ export function columnsOf(names: string[], rules: ColumnRules): Column[] {
   });
   const isRespelt = (name: string, at: number): boolean =>
     name !== targets[at] && OWN_FIELDS.some((field) => looseName(field) === looseName(name));
-  const hasAlias = names.some((name, at) => targets[at] && targets[at] !== name && !isRespelt(name, at));
+  const hasAlias = targets.some(
+    (target, at) => target && target.replace("expect.", "") !== names[at] && !isRespelt(names[at] as string, at),
+  );
   const isOwnForm =
     rules.isNested && (names.includes("expect") || (!hasAlias && names.includes("id") && names.includes("input")));
   const lacksArguments = targets.includes("tool") && !targets.some((target) => target?.startsWith("args"));

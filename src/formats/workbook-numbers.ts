@@ -37,6 +37,8 @@ function writerFor(pattern: string, countsFrom1904: boolean): Writer {
     return (stored) => (/^\d{1,15}$/.test(stored) ? format(pattern, Number(stored)) : plainNumber(stored));
   }
   const { type } = getFormatInfo(pattern);
+  // 15% is stored as 0.15, which is not what a reply would say.
+  if (type === "percent") return (stored) => `${plainNumber(String(Number(stored) * 100))}%`;
   const iso = ISO.get(type);
   if (!iso) return plainNumber;
   const offset = countsFrom1904 && type !== "time" ? DAYS_FROM_1900_TO_1904 : 0;
