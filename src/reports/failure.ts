@@ -61,7 +61,10 @@ export function failureLines(report: Report, trial: Evidence, options: TerminalO
   const layout = createLayout(options, LABEL_WIDTH);
   const { colors, room, row } = layout;
   const limits = { fields: MAX_FIELDS, valueLength: 2 * (room - 20) };
-  const differences = trial.grades.flatMap((grade) => (grade.status === "fail" && grade.differences) || []);
+  // Differences that are about a call are in its arguments, and the grade's reason names them.
+  const differences = trial.grades.flatMap(
+    ({ status, call, differences: found }) => (status === "fail" && call === undefined && found) || [],
+  );
   const changes = stateChanges(trial.changes, layout, limits);
   return [
     ...reasonRows(trial, layout),

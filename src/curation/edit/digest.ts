@@ -11,6 +11,7 @@ import type { PreparedSuite, PreparedTask } from "../../suites/prepared.js";
 import { suite as defineSuite, type SuiteOptions } from "../../suites/suite.js";
 import { taskFileOf } from "../../suites/task-rows.js";
 import { idleFindings } from "../check/idle.js";
+import { impossibleFindings } from "../check/impossible.js";
 import { tryReference } from "../check/reference.js";
 import { Rehearsal } from "../check/rehearsal.js";
 import type { Place } from "./editor.js";
@@ -92,8 +93,12 @@ async function problemsWith(suite: PreparedSuite, candidate: Task): Promise<Prob
 
 /** What `check` would fail the task for. A person may have changed it since `generate` tried it. */
 async function faultsOf(suite: PreparedSuite, id: string): Promise<Problem[]> {
-  const stage = new Rehearsal(suite, suite.tasks.get(id) as PreparedTask);
-  const findings = [...(await idleFindings(stage)), ...(await tryReference(stage)).findings];
+  const rehearsal = new Rehearsal(suite, suite.tasks.get(id) as PreparedTask);
+  const findings = [
+    ...(await idleFindings(rehearsal)),
+    ...(await impossibleFindings(rehearsal)),
+    ...(await tryReference(rehearsal)).findings,
+  ];
   const fault = findings.find(({ level }) => level === "fault");
   return fault ? [{ place: `task "${id}"`, message: fault.message, remedy: "Edit the draft, or reject it." }] : [];
 }
