@@ -48,13 +48,13 @@ describe.skipIf(process.platform === "win32")("the action on a pull request", ()
   test("annotates a task file's row, by its path from the repository's root", async () => {
     const rows = [0, 1, 2, 3, 4].map((at) => ({
       id: `t${at}`,
-      input: `t${at}`,
+      text: `t${at}`,
       tags: ["t3"],
       mustPass: at === 3,
       expect: { says: "done" },
     }));
     const files = {
-      "evals/shop.eval.js": evalFile('...{ tasks: "a, b.jsonl" }'),
+      "evals/shop.eval.js": evalFile('...{ tasks: { file: "a, b.jsonl", columns: { text: "input" } } }'),
       "evals/a, b.jsonl": rows.map((row) => JSON.stringify(row)).join("\n"),
     };
     const { repo, onPullRequest } = await setUp(files, { folder: "apps/bot" });

@@ -1,14 +1,12 @@
 import { existsSync, readFileSync } from "node:fs";
 import { isAbsolute, posix, relative, sep } from "node:path";
 import escapeStringRegexp from "escape-string-regexp";
-import type { Task } from "../core/task.js";
-import { readTaskFile } from "../formats/task-file.js";
 import type { Annotation } from "../reports/annotations.js";
 import { lineOf } from "../suites/places.js";
 import { tryGit } from "./git.js";
 
 /** Gives each annotation its task's line, and a path from the repository's root, as CI systems want it. */
-export async function locate(annotations: Annotation[]): Promise<Annotation[]> {
+export function locate(annotations: Annotation[]): Annotation[] {
   const prefix = tryGit(["rev-parse", "--show-prefix"]);
   const located: Annotation[] = [];
   for (const annotation of annotations) {
@@ -18,17 +16,15 @@ export async function locate(annotations: Annotation[]): Promise<Annotation[]> {
       continue;
     }
     const path = (isAbsolute(file) ? relative(".", file) : file).replaceAll(sep, "/");
-    const line = annotation.line ?? (task === undefined ? undefined : await lineOfTask(file, task));
+    const line = annotation.line ?? (task === undefined ? undefined : lineOfTask(file, task));
     located.push({ ...annotation, file: posix.join(prefix.ok ? prefix.text : "", path), line });
   }
   return located;
 }
 
-async function lineOfTask(file: string, id: string): Promise<number | undefined> {
-  if (!/\.[cm]?[jt]sx?$/.test(file)) {
-    const rows = await readTaskFile(file).catch(() => []);
-    return rows.find(({ task }) => String((task as Partial<Task> | null)?.id) === id)?.line;
-  }
+/** In an eval file. The lines of a task file come with the run, since only the suite knows how to read it. */
+function lineOfTask(file: string, id: string): number | undefined {
+  if (!/\.[cm]?[jt]sx?$/.test(file)) return undefined;
   const source = readFileSync(file, "utf8");
   // A tool or a tag may have the task's name, and a generated task stands nowhere.
   const declared = source.search(new RegExp(`\\bid["']?\\s*:\\s*["'\`]${escapeStringRegexp(id)}["'\`]`));

@@ -31,6 +31,8 @@ export interface SuiteInfo {
   file?: string;
   /** The task file, likewise; without it, the tasks are in the eval file. */
   taskFile?: string;
+  /** By id, where each task begins in that file. */
+  taskLines?: Record<string, number | undefined>;
   tasks: TaskInfo[];
   fingerprints: Fingerprints;
   policy: Policy;

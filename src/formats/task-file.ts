@@ -77,10 +77,6 @@ export async function readTasks(
   return { rows: (await import("./task-mapping.js")).rowsOf(sheet, file, options), settings, warnings };
 }
 
-export async function readTaskFile(file: string, options?: ReadOptions): Promise<TaskRow[]> {
-  return (await readTasks(file, options)).rows;
-}
-
 /**
  * The heading or key, as the file spells it, of the column that holds a field such as `kind` or `expect.answer`.
  * In JSON and YAML, where rows may differ, it is that of the first row that has one.

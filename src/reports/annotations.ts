@@ -1,4 +1,5 @@
 import type { Problem } from "../core/errors.js";
+import { own } from "../core/json.js";
 import type { Finding } from "../core/result.js";
 import type { Trial } from "../core/trial.js";
 import { failureContext } from "./failure.js";
@@ -35,6 +36,7 @@ export function annotationsOf(report: Report): Annotation[] {
       title: `${result.suite}${task === undefined ? "" : ` › ${task}`} (${rule})`,
       message: [message, ...(trial ? evidenceLines(report, trial) : [])].join("\n"),
       file: task === undefined ? run.file : (run.taskFile ?? run.file),
+      line: task === undefined ? undefined : own(run.taskLines, task),
       task,
     };
   };

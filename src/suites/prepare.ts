@@ -62,6 +62,7 @@ export async function prepareSuite(
         suite: suite.name,
         file,
         taskFile,
+        taskLines: taskFile ? Object.fromEntries(Array.from(tasks, ([id, { line }]) => [id, line])) : undefined,
         tasks: Array.from(tasks.values(), taskInfo),
         fingerprints: fingerprintsOf(options, environment, userModel, tasks),
         policy: options.gate ?? {},

@@ -92,6 +92,6 @@ async function publish(report: JobReport, host: Host, folder: string): Promise<v
   for (const text of [...(obstacle === undefined ? [] : [obstacle]), ...remarksOf(report)]) inform(text);
   writeOutput(join(folder, "report.md"), markdown(Infinity));
   writeOutput(join(folder, "result.json"), `${redactedJson({ verdict, error: obstacle, runs: results })}\n`);
-  const annotations = await locate(mostUrgent(report.annotations));
+  const annotations = locate(mostUrgent(report.annotations));
   await host.publish({ verdict, annotations, alerts, costUsd, folder, markdown }, (line) => print(redactText(line)));
 }
