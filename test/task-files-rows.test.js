@@ -428,3 +428,11 @@ describe.skipIf(!hasSharedData)("public data sets", () => {
     },
   );
 });
+
+test("a space before a quoted cell shifts no column, and a variable that names a file is not taken for its text", async () => {
+  expect(await tasksOf("t.csv", 'id, question\na, "Is it ""new""?"\n')).toMatchObject([{ input: 'Is it "new"?' }]);
+  await expect(load("t.csv", 'id,question,reason\na, "Hello, there"\n')).rejects.toThrow(
+    /:2: .*\n.*no space before it/,
+  );
+  await expect(load("t.csv", "question,context\nWhy?,file://docs/faq.md\n")).rejects.toThrow(/would read the file/);
+});

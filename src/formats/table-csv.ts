@@ -32,7 +32,7 @@ export function tableFromDelimited(source: string, file: string, known: readonly
       file,
       line: brokenLine,
       message: "A quoted cell in this row does not end where it should.",
-      remedy: 'Close the quote, and write a quote inside a cell as "".',
+      remedy: 'Close the quote, put no space before it, and write a quote inside a cell as "".',
     });
   }
   if (grid.length > MAX_ROWS + HEADER_ROWS) throw tooManyRows(file);
@@ -64,6 +64,12 @@ function gridOf(text: string, delimiter: string, maxRows: number): { grid: GridR
     delimiter,
     newline: "\n",
     step({ data: values, errors }, parser) {
+      // People type a space after the separator, and the quote behind it then opens no cell.
+      for (const [at, value] of values.entries()) {
+        if (!/^ +"/.test(value)) continue;
+        values[at] = value.replace(/^ +"((?:[^"]|"")*)" *$/, (_, inner: string) => inner.replaceAll('""', '"'));
+        if (value.split('"').length % 2 === 0) brokenLine ??= line;
+      }
       if (errors.length > 0) brokenLine ??= line;
       if (!isBlank(values)) grid.push({ line, values });
       if (grid.length >= maxRows) parser.abort();

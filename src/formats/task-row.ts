@@ -13,6 +13,7 @@ import { objectIn, type RowCells, structureIn } from "./task-row-cells.js";
 const CELL_ERROR = /^#(?:N\/A|NV|REF!|BEZUG!|VALUE!|WERT!|NAME\?|DIV\/0!|NUM!|ZAHL!|NULL!)$/;
 /** promptfoo's templates have filters and statements, which would stay in the text. */
 const TEMPLATE_CODE = /(?<!\\)\{\{\s*[\w.]+\s*[|[(][^{}]*\}\}|\{%[^%]*%\}/;
+const FILE_REFERENCE = /^file:\/\/[^/\s]\S*$/;
 const FAULTS = { items: { properties: { rate: { type: "number" }, message: { type: "string" } } } };
 
 type CellReader = (value: Untyped, cells: RowCells) => unknown;
@@ -89,6 +90,9 @@ function readCell(
   const { sheet, options } = cells.source;
   if (sheet.format === "table" && CELL_ERROR.test(value)) {
     refuse(`The cell holds the error ${value}.`, "Correct the cell, or empty it.");
+  }
+  if (field !== "check" && typeof value === "string" && FILE_REFERENCE.test(value)) {
+    refuse(`promptfoo would read the file ${value}; Trialgate does not.`, "Put the file's text in its place.");
   }
   const read = FIELD_READERS[field];
   if (read) task[field] = read(value, cells);
