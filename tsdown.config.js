@@ -1,6 +1,6 @@
 import license from "rollup-plugin-license";
 import { defineConfig } from "tsdown";
-import { chunkOf } from "./scripts/chunks.js";
+import { asciiOnly, chunkOf } from "./scripts/chunks.js";
 import { noticesOf } from "./scripts/licenses.js";
 
 // Everything but esbuild and libsql is bundled, which halves the start-up time; features load as separate chunks.
@@ -11,13 +11,16 @@ export default defineConfig({
   fixedExtension: false,
   dts: process.env.TRIALGATE_TYPES !== "0",
   deps: { onlyBundle: false },
-  // Node reads all that it loads, comments too. Names stay, so that stack traces can be read.
-  minify: { compress: true, mangle: false, codegen: { removeWhitespace: true } },
+  // Node reads all that it loads, comments too. Function names stay, so that stack traces can be read.
+  minify: { compress: true, mangle: { keepNames: true }, codegen: { removeWhitespace: true } },
   outputOptions: {
     comments: false,
     codeSplitting: { includeDependenciesRecursively: false, groups: [{ name: chunkOf }] },
   },
   inputOptions: { preserveEntrySignatures: "allow-extension" },
   checks: { pluginTimings: false },
-  plugins: [license({ thirdParty: { output: { file: "dist/THIRD-PARTY-LICENSES.txt", template: noticesOf } } })],
+  plugins: [
+    asciiOnly,
+    license({ thirdParty: { output: { file: "dist/THIRD-PARTY-LICENSES.txt", template: noticesOf } } }),
+  ],
 });

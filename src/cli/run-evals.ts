@@ -6,7 +6,6 @@ import type { Report } from "../reports/report.js";
 import type { Lane } from "../runner/lane.js";
 import { inResumedMode, lanesFor } from "../runner/resume.js";
 import { mayBeTaped } from "../runner/traffic-mode.js";
-import { openStore, storeLocation } from "../store/open.js";
 import type { Store } from "../store/store.js";
 import { findEvalFiles } from "./eval-files.js";
 import { loadEvals, type PlanRuns } from "./load-evals.js";
@@ -47,7 +46,10 @@ export async function runEvals(paths: string[], given: EvalOptions, command: Eva
   sendWorkerOutputTo(inform);
   let opening: Promise<Store> | undefined;
   const open = (): Promise<Store> => {
-    opening ??= openStore(storeLocation(options.store));
+    // Its code too is loaded while the worker checks the suite, when this process has time.
+    opening ??= import("../store/open.js").then(({ openStore, storeLocation }) =>
+      openStore(storeLocation(options.store)),
+    );
     return opening;
   };
   const settingsFor = async (file: string): Promise<EvalOptions> => {
