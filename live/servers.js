@@ -7,10 +7,10 @@ import { fileURLToPath } from "node:url";
 const here = (path) => fileURLToPath(new URL(path, import.meta.url));
 
 /** Resolves to `{ model: { name, baseUrl }, stop }`: the server at `LIVE_MODEL_URL`, or else SmolLM2 on loopback. */
-export function chatServer() {
+export function chatServer(size = "135M") {
   // Flash attention halves the speed on a CPU.
   const options = ["--chat-template-file", here("chat.jinja"), "--ctx-size", "8192", "--flash-attn", "off"];
-  return named("LIVE_MODEL") ?? start("SmolLM2-135M-Instruct", [...options, "--predict", "256"]);
+  return named("LIVE_MODEL") ?? start(`SmolLM2-${size}-Instruct`, [...options, "--predict", "256"]);
 }
 
 /** The same for `/embeddings`: the server at `LIVE_EMBEDDING_URL`, or else MiniLM, which takes 512 tokens a text. */
