@@ -2,6 +2,7 @@ import type { ModelMessage, ToolResultPart } from "ai";
 import type { AgentInput } from "../core/agent.js";
 import { isToolError } from "../core/errors.js";
 import type { EarlierCall, Message } from "../core/transcript.js";
+import { givenCallId } from "../formats/as-chat.js";
 import type { GenerateRequest, RequestedCall } from "../models/generate.js";
 import type { Model } from "../models/model.js";
 
@@ -42,7 +43,7 @@ export async function stepUntilReply(
 export function asModelMessages(messages: readonly Message[]): ModelMessage[] {
   return messages.flatMap(({ role, content, calls = [] }, at): ModelMessage[] => {
     if (calls.length === 0) return [{ role, content }];
-    const made = calls.map((call, nth) => ({ ...call, id: `given_${at}_${nth}` }));
+    const made = calls.map((call, nth) => ({ ...call, id: givenCallId(at, nth) }));
     const requests = made.map(({ id, name, args = {} }) => ({
       type: "tool-call" as const,
       toolCallId: id,

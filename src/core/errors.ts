@@ -64,6 +64,11 @@ function hasName(error: unknown, name: string): boolean {
   return (error as Error | null | undefined)?.name === name;
 }
 
+/** A SetupError with all its problems put at this place. Any other error stays as it is. */
+export function placedAt(error: unknown, where: Pick<Problem, "file" | "place">): unknown {
+  return isSetupError(error) ? new SetupError(error.problems.map((problem) => ({ ...problem, ...where }))) : error;
+}
+
 /** The message of anything that was thrown. */
 export function messageOf(thrown: unknown): string {
   const message = (thrown as Error | null | undefined)?.message;

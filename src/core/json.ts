@@ -10,6 +10,11 @@ export function isObject(value: unknown): value is JsonObject {
   return typeof value === "object" && value !== null && !Array.isArray(value);
 }
 
+/** Text that is not blank. */
+export function isText(value: unknown): value is string {
+  return typeof value === "string" && value.trim() !== "";
+}
+
 /** An independent copy holding only what JSON can say. Throws on a cycle or a BigInt. */
 export function copyAsJson(value: unknown): Json {
   return JSON.parse(JSON.stringify(value) ?? "null");

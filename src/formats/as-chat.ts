@@ -14,7 +14,7 @@ interface ChatCall {
 export function asChatMessages(messages: readonly Message[]): OutgoingChatMessage[] {
   return messages.flatMap(({ role, content, calls = [] }, at): OutgoingChatMessage[] => {
     if (calls.length === 0) return [{ role, content }];
-    const idOf = (nth: number): string => `given_${at}_${nth}`;
+    const idOf = (nth: number): string => givenCallId(at, nth);
     const requests = calls.map(({ name, args = {} }, nth): ChatCall => {
       return { id: idOf(nth), type: "function", function: { name, arguments: JSON.stringify(args) } };
     });
@@ -30,4 +30,9 @@ export function asChatMessages(messages: readonly Message[]): OutgoingChatMessag
 /** A tool's result as a model is shown it. */
 export function resultText(result: unknown): string {
   return typeof result === "string" ? result : JSON.stringify(result ?? null);
+}
+
+/** Model APIs want an id for each call, and those that a task supplies have none. */
+export function givenCallId(message: number, nth: number): string {
+  return `given_${message}_${nth}`;
 }

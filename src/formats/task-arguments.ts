@@ -1,5 +1,5 @@
 // Gives the values of expected arguments the types that the tool's schema asks for.
-import { isSetupError, SetupError } from "../core/errors.js";
+import { placedAt } from "../core/errors.js";
 import { isObject, type JsonObject, own, preview } from "../core/json.js";
 import type { Untyped } from "../core/transcript.js";
 import {
@@ -41,9 +41,7 @@ function inItsColumn({ heading }: Written, read: () => unknown): unknown {
   try {
     return read();
   } catch (error) {
-    throw isSetupError(error)
-      ? new SetupError(error.problems.map((problem) => ({ ...problem, place: heading })))
-      : error;
+    throw placedAt(error, { place: heading });
   }
 }
 

@@ -1,11 +1,11 @@
-import { isSetupError, SetupError } from "../core/errors.js";
+import { placedAt } from "../core/errors.js";
 import type { GradeDetails, Grader, GraderInput } from "../core/grade.js";
-import { preview } from "../core/json.js";
+import { isText, preview } from "../core/json.js";
 import type { Untyped } from "../core/transcript.js";
 import { checkMark } from "../graders/combine.js";
 import { HEARING } from "../graders/hearing.js";
 import { reaches } from "../graders/result.js";
-import { isText, type PerTask, replyWas, textGrader } from "../graders/text/per-task.js";
+import { type PerTask, replyWas, textGrader } from "../graders/text/per-task.js";
 import type { Embedder } from "../models/embed.js";
 import type { EmbeddingChoice } from "../models/options.js";
 
@@ -53,9 +53,7 @@ export function similarTo<State = Untyped, Tools = Untyped>(
   };
   grader.ready = () =>
     load().catch((error) => {
-      throw isSetupError(error)
-        ? new SetupError(error.problems.map((each) => ({ ...each, place: "similarTo's model" })))
-        : error;
+      throw placedAt(error, { place: "similarTo's model" });
     });
   return grader;
 }

@@ -1,6 +1,6 @@
 import { setMaxListeners } from "node:events";
 import { relative, resolve } from "node:path";
-import { isSetupError, messageOf, type PathProblem, SetupError } from "../core/errors.js";
+import { isSetupError, messageOf, type PathProblem, placedAt } from "../core/errors.js";
 import type { GraderInput } from "../core/grade.js";
 import type { JudgeInfo, JudgeSpec, Standing } from "../core/judge.js";
 import type { Interruption } from "../core/trial.js";
@@ -76,10 +76,7 @@ export class Bench {
     try {
       for (const model of this.models.values()) model.validate();
     } catch (error) {
-      if (!isSetupError(error)) throw error;
-      throw new SetupError(
-        error.problems.map((problem) => ({ ...problem, file: this.file, place: "a judge's model" })),
-      );
+      throw placedAt(error, { file: this.file, place: "a judge's model" });
     }
   }
 

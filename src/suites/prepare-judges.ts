@@ -1,4 +1,4 @@
-import { isSetupError, messageOf, type PathProblem, SetupError, suggest } from "../core/errors.js";
+import { messageOf, type PathProblem, placedAt, suggest } from "../core/errors.js";
 import { own, type Path } from "../core/json.js";
 import type { JudgeInfo, Material } from "../core/judge.js";
 import type { NamedGrader } from "../graders/apply.js";
@@ -78,8 +78,7 @@ function checkJudgeModel({ judgeModel }: SuiteOptions, file: string | undefined)
   try {
     if (judgeModel !== undefined) chooseModel(judgeModel);
   } catch (error) {
-    if (!isSetupError(error)) throw error;
-    throw new SetupError(error.problems.map((problem) => ({ ...problem, file, place: "judgeModel" })));
+    throw placedAt(error, { file, place: "judgeModel" });
   }
 }
 

@@ -1,4 +1,4 @@
-import { isSetupError, SetupError } from "../core/errors.js";
+import { placedAt, SetupError } from "../core/errors.js";
 import { simulatedUserOf } from "../core/task.js";
 import type { Model } from "../models/model.js";
 import type { PreparedTask } from "./prepared.js";
@@ -20,7 +20,6 @@ export async function userModelOf(
   try {
     return chooseModel(userModel);
   } catch (error) {
-    if (!isSetupError(error)) throw error;
-    throw new SetupError(error.problems.map((problem) => ({ ...problem, file, place: "userModel" })));
+    throw placedAt(error, { file, place: "userModel" });
   }
 }

@@ -1,7 +1,8 @@
 import type { Agent } from "../../core/agent.js";
+import { isText } from "../../core/json.js";
 import { checkByRules } from "../../core/option-rules.js";
 import { toolLoop } from "../tool-loop.js";
-import { checkedUrl, isText, TEXTS_BY_NAME } from "./options.js";
+import { checkedUrl, TEXTS_BY_NAME } from "./options.js";
 
 export interface ChatEndpointOptions {
   /** Sent as `model`, and finds the price. Default: "agent". */

@@ -2,10 +2,10 @@ import { resolve } from "node:path";
 import type { Agent } from "../../core/agent.js";
 import { callerFolder } from "../../core/caller-folder.js";
 import { SetupError } from "../../core/errors.js";
-import { preview } from "../../core/json.js";
+import { isText, preview } from "../../core/json.js";
 import { checkByRules } from "../../core/option-rules.js";
 import { keepSecretsOf } from "../../privacy/secrets.js";
-import { callSpreadOf, isText, OUTSIDE_RULES, type OutsideOptions, TEXTS_BY_NAME } from "./options.js";
+import { callSpreadOf, OUTSIDE_RULES, type OutsideOptions, TEXTS_BY_NAME } from "./options.js";
 
 export interface CommandOptions extends OutsideOptions {
   /** How messages go in and replies come out: as plain text, the default, or as JSON lines. */

@@ -17,8 +17,6 @@ const STEP_SPREAD_MS = 250;
 export const callSpreadOf = ({ parallelWithinMs = PARALLEL_WITHIN_MS }: OutsideOptions): number =>
   Math.max(STEP_SPREAD_MS, 1.25 * parallelWithinMs);
 
-export const isText = (value: unknown): value is string => typeof value === "string" && value.trim() !== "";
-
 export const OUTSIDE_RULES: Record<keyof OutsideOptions, Rule> = {
   proxy: ["true or false", (value) => typeof value === "boolean"],
   parallelWithinMs: ["a number from 0 to 1000", (value) => typeof value === "number" && value >= 0 && value <= 1000],

@@ -17,8 +17,6 @@ interface TextGrader<T> {
   grade(expected: T, input: GraderInput): GradeDetails | true | Promise<GradeDetails>;
 }
 
-export const isText = (value: unknown): boolean => typeof value === "string" && value.trim() !== "";
-
 /** A grader of the reply against an expected value, which is checked for every task before any trial. */
 export function textGrader<T>({ name, given, wanted: [description, holds], options, grade }: TextGrader<T>): Grader {
   const isPerTask = typeof given === "function";

@@ -1,9 +1,9 @@
 import type { Grader } from "../../core/grade.js";
-import { preview } from "../../core/json.js";
+import { isText, preview } from "../../core/json.js";
 import type { Untyped } from "../../core/transcript.js";
 import { firstFew } from "../pattern.js";
 import { fold } from "../words.js";
-import { isText, type PerTask, replyWas, textGrader } from "./per-task.js";
+import { type PerTask, replyWas, textGrader } from "./per-task.js";
 
 export interface ContainsOptions {
   /** One of the texts is enough. */
